@@ -1,0 +1,1 @@
+"""Comparisons with peers and baselines. Run ``python -m benchmarks``."""

@@ -1,0 +1,1 @@
+"""Each sport as data: positions, slots, playing-time supply and money rules."""

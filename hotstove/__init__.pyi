@@ -1,0 +1,2 @@
+from .api import InfeasibleError as InfeasibleError
+from .api import InputError as InputError

@@ -1,0 +1,3 @@
+from engine.errors import InfeasibleError, InputError
+
+__all__ = ["InfeasibleError", "InputError"]

@@ -1,0 +1,37 @@
+"""The command line: gathers the commands, and turns users' faults into messages and exit statuses."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from engine.errors import InfeasibleError, InputError
+from hotstove import commands
+from hotstove.terminal import note, show_json
+
+app = typer.Typer(
+    help="Whom to sign to reach the playoffs, how sure that is, and what each player is worth to this club.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        app(arguments, prog_name="hotstove")
+    except InputError as error:
+        note(f"Error: {error}", "red")
+        sys.exit(2)
+    except OSError as error:
+        note(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}", "red")
+        sys.exit(2)
+    except InfeasibleError as error:
+        note(error, "red")
+        if "--json" in arguments:
+            show_json({"status": "infeasible", "conflict": error.conflict, "remedies": error.remedies})
+        sys.exit(3)

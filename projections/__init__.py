@@ -1,0 +1,1 @@
+"""Data to candidate values: readers, WAR, forecasts, team abilities and shooter multipliers."""

@@ -1,0 +1,1 @@
+"""Scenario files to problems; runs, sweeps, the free-agency ledger and backtests."""

@@ -1,0 +1,1 @@
+"""Problem to solution. Nothing here reads a file, prints, or names a sport."""
