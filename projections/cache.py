@@ -30,7 +30,7 @@ def file_digest(path: Path) -> str:
 
 @cache
 def code_version(*modules: str) -> str:
-    """A digest of these modules' or packages' source, and of the versions of the data and numeric libraries."""
+    """A digest of these modules' or packages' source, and of the numeric libraries' versions."""
     digest = hashlib.sha256(" ".join(metadata.version(name) for name in _LIBRARIES).encode())
     for module in modules:
         spec = util.find_spec(module)
