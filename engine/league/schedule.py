@@ -1,0 +1,98 @@
+"""A schedule with a season's divisional weights, for when the real one is not at hand."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.league.formats import season_format
+from engine.league.model import Club, Matchup
+
+_BALANCING_ROUNDS = 200
+_FIRST_ROTATION = 2002
+_REGIONAL_SEASON = 2020
+
+
+def generate_schedule(
+    season: int, clubs: Sequence[Club], played: Sequence[Matchup] = ()
+) -> tuple[Matchup, ...]:
+    """The games ``played``, and enough others to give every club a full season."""
+    teams = [club.team for club in clubs]
+    results = np.zeros((len(clubs), len(clubs), 2), dtype=int)
+    for matchup in played:
+        results[teams.index(matchup.home), teams.index(matchup.away)] += matchup.home_wins, matchup.away_wins
+    hosted = results.sum(axis=2)
+    met = hosted + hosted.T
+    full = np.full(len(clubs), season_format(season).num_games)
+    usual = _balance(_weights(season, clubs), full)
+    left = np.maximum(full - met.sum(axis=1), 0)
+    meetings = _round(_balance(np.maximum(usual - met, usual / 1000), left), left)
+    to_host = _choose_hosts(meetings, hosted)
+    return tuple(
+        Matchup(teams[home], teams[away], int(to_host[home, away]), *results[home, away].tolist())
+        for home, away in np.argwhere(to_host + hosted)
+    )
+
+
+def _weights(season: int, clubs: Sequence[Club]) -> NDArray[np.float64]:
+    form = season_format(season)
+    first_league = np.array([club.league == clubs[0].league for club in clubs])
+    names, division = np.unique([club.division for club in clubs], return_inverse=True)
+    turn = season if season >= _FIRST_ROTATION and season != _REGIONAL_SEASON else 0
+    partner = (division + turn * first_league) % len(names)
+    weights = np.where(
+        first_league[:, None] == first_league,
+        np.where(division[:, None] == division, form.weights[0], form.weights[1]),
+        form.weights[2] * (form.meets_all | (partner[:, None] == partner)),
+    )
+    return weights * (1 - np.eye(len(clubs)))
+
+
+def _balance(weights: NDArray[np.float64], totals: NDArray[np.int_]) -> NDArray[np.float64]:
+    """Scales a symmetric matrix so that its rows sum to ``totals``, or as near below them as they can."""
+    for _ in range(_BALANCING_ROUNDS):
+        scale = np.sqrt(totals / np.maximum(weights.sum(axis=1), 1e-9))
+        weights = weights * scale[:, None] * scale
+    scale = np.minimum(totals / np.maximum(weights.sum(axis=1), 1e-9), 1)
+    return weights * np.minimum(scale[:, None], scale)
+
+
+def _round(ideal: NDArray[np.float64], totals: NDArray[np.int_]) -> NDArray[np.int_]:
+    """Whole numbers of games near ``ideal``, with these totals where the clubs' games left allow it."""
+    meetings = np.floor(ideal).astype(int)
+
+    def add(one: int, other: int, games: int) -> None:
+        meetings[one, other] += games
+        meetings[other, one] += games
+
+    while (short := totals - meetings.sum(axis=1)).sum() > 1:
+        club = int(short.argmax())
+        short[club] -= 1
+        rival = int(
+            np.where(short > 0, (ideal[club] > 0) * 1000 + ideal[club] - meetings[club], -np.inf).argmax()
+        )
+        if ideal[club, rival] > 0:
+            add(club, rival, 1)
+            continue
+        # These two never meet, or are one club. Each takes a side of a game between two others instead.
+        usable = (meetings > 0) & (ideal[club] > 0)[:, None] & (ideal[rival] > 0)
+        if not usable.any():
+            break
+        gain = (ideal - meetings)[club][:, None] + (ideal - meetings)[rival] + meetings - ideal
+        one, other = divmod(int(np.where(usable, gain, -np.inf).argmax()), len(totals))
+        add(one, other, -1)
+        add(club, one, 1)
+        add(rival, other, 1)
+    return meetings
+
+
+def _choose_hosts(meetings: NDArray[np.int_], hosted: NDArray[np.int_]) -> NDArray[np.int_]:
+    """Splits each pair's games between the two parks, evening out the pair first and then the club."""
+    total = hosted.copy()
+    for one, other in np.argwhere(np.triu(meetings)):
+        for _ in range(meetings[one, other]):
+            lead = total[one, other] - total[other, one]
+            surplus = total.sum(axis=1) - total.sum(axis=0)
+            is_home = lead < 0 or (lead == 0 and surplus[one] <= surplus[other])
+            total[(one, other) if is_home else (other, one)] += 1
+    return total - hosted
