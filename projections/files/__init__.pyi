@@ -1,0 +1,9 @@
+from .columns import Column as Column
+from .downloads import downloaded as downloaded
+from .numerals import parse_money as parse_money
+from .table import Table as Table
+from .table import read_frame as read_frame
+from .table import read_rows as read_rows
+from .table import read_table as read_table
+from .text import read_text as read_text
+from .writing import write_table as write_table

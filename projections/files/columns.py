@@ -1,0 +1,70 @@
+"""The columns that a reader wants, and how they are found among a file's headings."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from projections.files.numerals import UNITS
+
+Kind = Literal["text", "id", "name", "number", "integer", "money", "innings", "date"]
+
+_MONEY_SUFFIXES = {
+    f"{before}{word}{after}": unit
+    for word, unit in {"": 1, **UNITS}.items()
+    for before in ("", "in", "usd", "us")
+    for after in ("", "usd", "dollars")
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """A column to read.
+
+    Parameters
+    ----------
+    aliases
+        Its other headings, best first. Case, spaces and punctuation other than ``% + /`` do not count.
+    kind
+        ``text``; ``id`` (text, with 592094.0 read as 592094); ``name`` ("Last, First*" becomes "First Last");
+        ``number``; ``integer``; ``money`` (dollars: a heading such as "Salary ($M)" gives the unit);
+        ``innings`` (180.1 is 180 1/3 if no cell ends in another decimal); ``date``.
+    required
+        Whether the column must be there, with no empty cell.
+    """
+
+    name: str
+    aliases: tuple[str, ...] = ()
+    kind: Kind = "text"
+    required: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """The places of the headings that fit a column best, and the dollars in a unit if it is money."""
+
+    places: tuple[int, ...]
+    unit: int
+
+
+def heading_key(heading: str) -> str:
+    # Spotrac counts the rows in a heading: "PLAYER (198)".
+    return re.sub(r"\(\d+\)\s*$|[^\w%+/]|_", "", heading.casefold())
+
+
+def match_columns(headings: Sequence[str], columns: Sequence[Column]) -> dict[str, Match]:
+    places: dict[str, tuple[int, ...]] = {}
+    for place, key in enumerate(map(heading_key, headings)):
+        places[key] = (*places.get(key, ()), place)
+    matches = {}
+    for column in columns:
+        suffixes = _MONEY_SUFFIXES if column.kind == "money" else {"": 1}
+        fits = (
+            Match(places[key + suffix], unit)
+            for key in map(heading_key, (column.name, *column.aliases))
+            for suffix, unit in suffixes.items()
+            if key + suffix in places
+        )
+        if match := next(fits, None):
+            matches[column.name] = match
+    return matches

@@ -1,0 +1,131 @@
+"""The files that ``hotstove data fetch`` offers: their publishers, terms and places in the cache."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import InputError, did_you_mean
+from projections.cache import cache_folder
+
+RETROSHEET_NOTICE = (
+    "The information used here was obtained free of charge from and is copyrighted by Retrosheet. "
+    'Interested parties may contact Retrosheet at "www.retrosheet.org".'
+)
+_CHADWICK = "The Chadwick Baseball Bureau's register, under the Open Data Commons Attribution License 1.0."
+_REFERENCE = (
+    "WAR from Baseball-Reference.com (Sports Reference LLC). It comes with no licence: credit it, read "
+    "https://www.sports-reference.com/data_use.html and do not pass it on."
+)
+_MONEYPUCK = (
+    "Data from MoneyPuck.com: free for non-commercial use, with clear credit. For any other use ask "
+    "MoneyPuck first (https://moneypuck.com/data.htm)."
+)
+_SUMMARIES = "https://moneypuck.com/moneypuck/playerData/seasonSummary/{season}/regular"
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A published file.
+
+    Parameters
+    ----------
+    file
+        Its name in the cache. Like ``url``, it holds ``{season}`` if there is one for each season.
+    headings
+        Columns that a sound copy has. A file with no header has ``num_fields`` in each row instead.
+    """
+
+    name: str
+    what: str
+    url: str
+    file: str
+    terms: str
+    headings: tuple[str, ...] = ()
+    num_fields: int = 0
+    first_season: int | None = None
+
+    def path(self, season: int | None = None) -> Path:
+        return cache_folder() / "downloads" / self.file.format(season=season)
+
+    def seasons_held(self) -> list[int]:
+        before, _, after = self.file.partition("{season}")
+        paths = self.path().parent.glob(f"{before}{'[0-9]' * 4}{after}")
+        return sorted(int(path.name[len(before) :][:4]) for path in paths)
+
+
+SOURCES = (
+    Source(
+        "gamelog",
+        "Retrosheet's game log",
+        "https://www.retrosheet.org/gamelogs/gl{season}.zip",
+        "gl{season}.zip",
+        RETROSHEET_NOTICE,
+        num_fields=161,
+        first_season=1871,
+    ),
+    Source(
+        "transactions",
+        "Retrosheet's transactions",
+        "https://www.retrosheet.org/transactions/tranDB.zip",
+        "tranDB.zip",
+        RETROSHEET_NOTICE,
+        num_fields=16,
+    ),
+    Source(
+        "register",
+        "The Chadwick register of ids",
+        "https://github.com/chadwickbureau/register/archive/refs/heads/master.zip",
+        "register.parquet",
+        _CHADWICK,
+    ),
+    *(
+        Source(
+            f"war-{side}",
+            f"Baseball-Reference's {what} WAR",
+            f"https://www.baseball-reference.com/data/war_daily_{side}.txt",
+            f"war_daily_{side}.txt",
+            _REFERENCE,
+            ("player_ID", "year_ID", "WAR"),
+        )
+        for side, what in (("bat", "batting"), ("pitch", "pitching"))
+    ),
+    Source(
+        "shots",
+        "MoneyPuck's shots",
+        "https://peter-tanner.com/moneypuck/downloads/shots_{season}.zip",
+        "shots_{season}.zip",
+        _MONEYPUCK,
+        ("shooterPlayerId", "goal", "xGoal"),
+        first_season=2007,
+    ),
+    *(
+        Source(
+            name,
+            f"MoneyPuck's {name}",
+            f"{_SUMMARIES}/{name}.csv",
+            f"{name}_{{season}}.csv",
+            _MONEYPUCK,
+            ("playerId", "situation", "icetime"),
+            first_season=2008,
+        )
+        for name in ("skaters", "goalies")
+    ),
+)
+
+
+def source_named(name: str) -> Source:
+    by_name = {source.name: source for source in SOURCES}
+    if name not in by_name:
+        raise InputError(
+            f"No download is named {name!r}.{did_you_mean(name, by_name)} Use {', '.join(by_name)}."
+        )
+    return by_name[name]
+
+
+def downloaded(name: str, season: int | None = None) -> Path | None:
+    """Where a fetched file is in the user's cache, or None if it is not there. It never fetches.
+
+    The names are ``transactions``, ``register``, ``war-bat`` and ``war-pitch``, and with a season
+    ``gamelog``, ``shots``, ``skaters`` and ``goalies``. A hockey season goes by the year it starts in.
+    """
+    path = source_named(name).path(season)
+    return path if path.is_file() else None

@@ -1,0 +1,94 @@
+"""From a path to its bytes, decompressed and within the size limit, and from bytes to text."""
+
+import lzma
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from charset_normalizer import from_bytes
+from fsspec.implementations.local import LocalFileSystem
+
+from engine.errors import InputError
+
+MAX_BYTES = 200_000_000
+MAX_TEXT_BYTES = 5_000_000
+COMPRESSED = (".gz", ".bz2", ".xz")
+
+_SPREADSHEET_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_PACKAGING = re.compile(r"(^|/)(__MACOSX/|\.|readme)|/$", re.IGNORECASE)
+# zipfile raises RuntimeError for a password, and NotImplementedError for an unknown method.
+_DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+def check_size(path: Path, size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise InputError(
+            f"{path} holds more than {limit / 1e6:,.0f} MB once unpacked, which is the limit. "
+            "Keep only the seasons and columns that you need."
+        )
+
+
+@contextmanager
+def _unpacking(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the name and the folder.") from None
+    except (IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Name a readable file.") from None
+    except _DAMAGED as error:
+        raise InputError(
+            f"{path} is damaged, or is not the {path.suffix} file that its name says ({error}). "
+            "Download or save it again."
+        ) from None
+
+
+def zip_members(path: Path) -> list[str]:
+    """The files in a zip archive, without read-me files and those that the system adds."""
+    with _unpacking(path), zipfile.ZipFile(path) as archive:
+        return [name for name in archive.namelist() if not _PACKAGING.search(name)]
+
+
+def unpack(path: Path, member: str | None = None, limit: int = MAX_BYTES) -> tuple[bytes, str]:
+    """The contents of a file, or of ``member`` of a zip archive, and the suffix that tells their format."""
+    with _unpacking(path):
+        check_size(path, path.stat().st_size, limit)
+        if path.suffix.lower() == ".zip":
+            name = member or _only_member(path)
+            with zipfile.ZipFile(path) as archive, archive.open(name) as file:
+                contents = file.read(limit + 1)
+        else:
+            name = path.stem if path.suffix.lower() in COMPRESSED else path.name
+            with LocalFileSystem().open(str(path.absolute()), compression="infer") as file:
+                contents = file.read(limit + 1)
+    check_size(path, len(contents), limit)
+    return contents, PurePosixPath(name).suffix.lower()
+
+
+def _only_member(path: Path) -> str:
+    members = zip_members(path)
+    if len(members) != 1:
+        raise InputError(
+            f"{path} holds {len(members)} files ({', '.join(members[:5])}). Unpack it and name one."
+        )
+    return members[0]
+
+
+def decode(contents: bytes, path: Path) -> str:
+    # Tables are full of punctuation, which the default threshold takes for a wrong encoding.
+    match = from_bytes(
+        contents, cp_isolation=_SPREADSHEET_ENCODINGS, threshold=100, preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
+    return unicodedata.normalize("NFC", str(match))
+
+
+def read_text(path: str | Path) -> str:
+    """A small text file, such as a scenario, with no byte-order mark and with ``\\n`` ending each line."""
+    contents, _ = unpack(Path(path), limit=MAX_TEXT_BYTES)
+    return re.sub(r"\r+\n?", "\n", decode(contents, Path(path)))
