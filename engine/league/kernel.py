@@ -11,7 +11,7 @@ from numpy import float32, int32, uint32, uint64
 from numpy.typing import NDArray
 
 from engine.jit import kernel
-from engine.league.layout import GAMES_PER_DRAW, LANES, QUANTILE_BITS, Layout
+from engine.league.layout import LANES, QUANTILE_BITS, Layout
 
 Array = NDArray[Any]
 
@@ -52,6 +52,19 @@ def _threshold(rating: Any, rival: Any) -> Any:
     return int32((rating - rival) / (rating + rival) * float32(2**31 - 1024))
 
 
+@kernel(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def _visit(keys: Array, rating: Array, pair_wins: Array, series: tuple, edge: Any, length: int) -> None:
+    index, one, other, row = series
+    for lane in range(LANES):
+        threshold = _threshold(rating[one, lane] * edge, rating[other, lane])
+        draw = _draw(keys[0, lane], keys[1, lane], _GAME_DRAWS + index)
+        total = pair_wins[row, lane]
+        for _ in range(length):
+            total = int32(total + (draw < threshold))
+            draw = _next(draw)
+        pair_wins[row, lane] = total
+
+
 @_inner
 def _play_games(layout: Layout, keys: Array, rating: Array, wins: Array, pair_wins: Array) -> None:
     pairs, series, edges = layout.pairs, layout.series, layout.edges
@@ -62,24 +75,25 @@ def _play_games(layout: Layout, keys: Array, rating: Array, wins: Array, pair_wi
     for pair in range(len(pairs)):
         one, other, played_wins, games = pairs[pair, 0], pairs[pair, 1], pairs[pair, 2], pairs[pair, 3]
         # Only tiebreaks read a pair's record again. Without them one row, which stays in cache, serves all.
-        won = pair_wins[min(pair, len(pair_wins) - 1)]
+        row = min(pair, len(pair_wins) - 1)
         for lane in range(LANES):
-            won[lane] = played_wins
+            pair_wins[row, lane] = played_wins
         while index < len(series) and series[index, 0] == pair:
-            length, edge = series[index, 1], edges[index]
-            for lane in range(LANES):
-                threshold = _threshold(rating[one, lane] * edge, rating[other, lane])
-                draw = _draw(keys[0, lane], keys[1, lane], _GAME_DRAWS + index)
-                total = won[lane]
-                for game in range(GAMES_PER_DRAW):
-                    total = int32(total + ((draw < threshold) & (game < length)))
-                    draw = _next(draw)
-                won[lane] = total
+            length, edge, visit = series[index, 1], edges[index], (index, one, other, row)
+            # A constant length lets the compiler unroll the games, and then vectorise the lanes.
+            if length == 4:
+                _visit(keys, rating, pair_wins, visit, edge, 4)
+            elif length == 3:
+                _visit(keys, rating, pair_wins, visit, edge, 3)
+            elif length == 2:
+                _visit(keys, rating, pair_wins, visit, edge, 2)
+            else:
+                _visit(keys, rating, pair_wins, visit, edge, 1)
             index += 1
         for lane in range(LANES):
-            wins[one, lane] += won[lane]
-        for lane in range(LANES):
-            wins[other, lane] += games - won[lane]
+            won = pair_wins[row, lane]
+            wins[one, lane] += won
+            wins[other, lane] += games - won
 
 
 @_inner
