@@ -1,0 +1,5 @@
+from .games import read_games as read_games
+from .posterior import Abilities as Abilities
+from .posterior import fit_abilities as fit_abilities
+from .totals import WINS_PER_RUN as WINS_PER_RUN
+from .totals import abilities_from_totals as abilities_from_totals

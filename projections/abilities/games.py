@@ -1,0 +1,73 @@
+"""Games, from a Retrosheet game log or a table of scores."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from engine.errors import InputError
+from projections.files import Column, Table, read_rows, read_table
+from projections.files.sheets import PARQUETS
+
+MAX_RUNS = 200
+
+_COLUMNS = (
+    Column("home", ("home_team", "hometeam", "host"), required=True),
+    Column("away", ("away_team", "visitor", "visiting_team", "visteam", "road"), required=True),
+    Column("home_runs", ("home_score", "home_runs_scored", "hruns"), "integer"),
+    Column(
+        "away_runs", ("away_score", "visitor_runs", "visitor_score", "away_runs_scored", "vruns"), "integer"
+    ),
+    Column("date", ("game_date", "day"), "date"),
+)
+_LOG_FIELDS = {"date": 0, "away": 3, "home": 6, "away_runs": 9, "home_runs": 10, "completion": 13}
+
+
+def read_games(path: str | Path) -> pd.DataFrame:
+    """``home``, ``away``, ``home_runs``, ``away_runs`` and ``date``, indexed by the file's row numbers.
+
+    The runs of a game that has not been played are NaN. A suspended game is dated the day that it ended.
+    """
+    table = _read_log(Path(path))
+    if table is None:
+        table = read_table(path, _COLUMNS)
+        table.require("home_runs")
+        table.require("away_runs")
+    games = table.frame.astype({"home_runs": float, "away_runs": float})
+    for column in ("home", "away"):
+        _refuse(table, games[column] == "", column, "there is no club. Fill it in, or delete the row.")
+    for column, other in (("home_runs", "away_runs"), ("away_runs", "home_runs")):
+        _refuse(
+            table, (games[column] < 0) | (games[column] > MAX_RUNS), column, f"give 0 to {MAX_RUNS} runs."
+        )
+        is_half = games[column].isna() & games[other].notna()
+        _refuse(table, is_half, column, "one score is missing. Give both, or neither for a game to come.")
+    # "bos" and "BOS" are one club, under the spelling that comes first.
+    names = pd.concat([games.home, games.away]).drop_duplicates()
+    spelling = dict(
+        zip(names, names.groupby(names.str.casefold().to_numpy()).transform("first"), strict=True)
+    )
+    games = games.assign(home=games.home.map(spelling), away=games.away.map(spelling))
+    _refuse(table, games.home == games.away, "away", "a club cannot play itself. Mend one of the names.")
+    return games[[column.name for column in _COLUMNS]]
+
+
+def _refuse(table: Table, is_bad: pd.Series, column: str, remedy: str) -> None:
+    if is_bad.any():
+        raise InputError(f"{table.where(int(is_bad.idxmax()), column)}: {remedy}")
+
+
+def _read_log(path: Path) -> Table | None:
+    """The file as a Retrosheet log, if it starts as one does: with a date, not with headings."""
+    if set(map(str.lower, path.suffixes)) & set(PARQUETS):
+        return None
+    text = read_rows(path, list(_LOG_FIELDS.values())).frame.set_axis(list(_LOG_FIELDS), axis=1)
+    if not text.date.head(1).str.fullmatch(r"\d{8}").any():
+        return None
+    ended = text.completion.str.extract(r"^(\d{8})", expand=False).fillna(text.date)
+    games = text.assign(date=pd.to_datetime(ended, format="%Y%m%d", errors="coerce"))
+    table = Table(path, games, {name: f"{place + 1} ({name})" for name, place in _LOG_FIELDS.items()})
+    remedy = "Give the game log as Retrosheet does, or a table headed home, away, home_runs and away_runs."
+    _refuse(table, games.date.isna(), "date", f"this is not a date such as 20110331. {remedy}")
+    for column in ("home_runs", "away_runs"):
+        _refuse(table, ~games[column].str.fullmatch(r"[0-9]{1,9}"), column, f"this is not a score. {remedy}")
+    return table
