@@ -1,0 +1,33 @@
+"""What Lahman's salary table says about a season: who opened it where, at what pay, and who was new."""
+
+import pandas as pd
+
+from projections.baseball import lahman
+from scenarios.clubs import club_ids
+
+LAST_PAID_SEASON = 2016
+
+_VETERAN_SEASONS = 6
+
+
+def opening_payrolls(season: int) -> pd.DataFrame:
+    """``team`` and ``salary`` by player, for a season up to 2016. One who is listed twice keeps his higher pay."""
+    salaries = lahman.table("Salaries")
+    rows = salaries[salaries.yearID == season].sort_values(["salary", "teamID"]).groupby("playerID").last()
+    return pd.DataFrame({"team": rows.teamID.map(club_ids(season)), "salary": rows.salary.astype(float)})
+
+
+def veterans_who_moved(season: int) -> pd.Index:
+    """Those who played the season before and opened this one elsewhere, as veterans or on lower pay.
+
+    It is the nearest that Lahman comes to a list of free agents: it takes in trades and misses re-signings.
+    """
+    now, before = opening_payrolls(season), opening_payrolls(season - 1)
+    stints, salaries = lahman.table("Batting"), lahman.table("Salaries")
+    last_stint = stints[stints.yearID == season - 1].sort_values("stint").groupby("playerID").teamID.last()
+    came_from = last_stint.map(club_ids(season)).reindex(now.index)
+    seasons_paid = salaries[salaries.yearID < season].groupby("playerID").yearID.nunique().reindex(now.index)
+    took_cut = now.salary < before.salary.reindex(now.index)
+    return now.index[
+        came_from.notna() & (came_from != now.team) & ((seasons_paid >= _VETERAN_SEASONS) | took_cut)
+    ]
