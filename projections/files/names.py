@@ -1,10 +1,34 @@
 """Players' names: how they are shown, and the key under which two spellings are one name."""
 
 import re
+from collections.abc import Iterable, Mapping
 
 from anyascii import anyascii
+from rapidfuzz import fuzz, process
+
+from engine.errors import InputError
+from engine.player import Player
 
 _SUFFIX = r"(?:jr|sr|ii|iii|iv)"
+_NEAR = 80
+# Each formal name, then its short forms.
+_NICKNAMES = (
+    "albert al; alexander alex; alejandro alex; andrew andy drew; anthony tony; benjamin ben; "
+    "bradley brad; cameron cam; charles charlie chuck; christopher chris; daniel dan danny; david dave; "
+    "donald don donnie; douglas doug; edward ed eddie; enrique kike; francisco frankie; frederick fred "
+    "freddie freddy; gregory greg; jacob jake; jakob jake; james jim jimmy; jeffrey jeff; john johnny; "
+    "jonathan jon jonny; jonathon jon; "
+    " joseph joe joey; joshua josh; kenneth ken kenny; lawrence larry; manuel manny; "
+    "matthew matt; michael mike mikey; mitchell mitch; nathan nate; nathaniel nate; nicholas nick nicky; "
+    "norichika nori; patrick pat; peter pete; philip phil; phillip phil; raymond ray; richard rich rick "
+    "ricky; robert bob bobby rob robbie; ronald ron; russell russ; samuel sam sammy; stephen steve; "
+    "steven steve; thomas tom tommy; timothy tim; vincent vince vinnie; william bill billy will; "
+    "zachary zach zack zac"
+)
+_FAMILIES = [family.split() for family in _NICKNAMES.split(";")]
+_FORMAL = {
+    name: [family[0] for family in _FAMILIES if name in family] for name in re.findall(r"\w+", _NICKNAMES)
+}
 
 
 def clean_name(text: str) -> str:
@@ -24,3 +48,48 @@ def name_words(name: str) -> list[str]:
 def name_key(name: str) -> str:
     """The same for "Tatís Jr., Fernando" as for "fernando tatis", and for "A. J." as for "AJ"."""
     return "".join(name_words(name))
+
+
+def loose_keys(name: str) -> set[str]:
+    """Keys that other forms of the name share: Mike for Michael, the last name first, and no
+    middle initial or first half of a double last name.
+    """
+    first, *rest = name_words(name) or [""]
+    if len(rest) > 1 and (len(rest[0]) == 1 < len(first) or "-" in clean_name(name).split()[-1]):
+        rest = rest[1:]
+    return {"".join(sorted([formal, *rest])) for formal in (first, *_FORMAL.get(first, ())) if formal}
+
+
+def suggest(name: str, labels: Mapping[str, str]) -> str:
+    """A sentence, with a leading space, that offers the labels whose keys are nearest to the name's."""
+    near = process.extract(name_key(name), list(labels), scorer=fuzz.ratio, limit=3, score_cutoff=_NEAR)
+    offered = dict.fromkeys(labels[key] for key, score, _ in near if score >= near[0][1] - 5)
+    return f" Did you mean {' or '.join(offered)}?" if offered else ""
+
+
+def find_player(query: str, players: Iterable[Player]) -> Player:
+    """The player with this id or name. The error for namesakes or an unknown name lists the options."""
+    players = tuple(players)
+    key, loose = name_key(query), loose_keys(query)
+    found = (
+        [player for player in players if player.id == query.strip()]
+        or [player for player in players if player.id.casefold() == query.strip().casefold()]
+        or [player for player in players if key and name_key(player.name) == key]
+        or [player for player in players if loose & loose_keys(player.name)]
+    )
+    if len(found) == 1:
+        return found[0]
+    if found:
+        options = "; ".join(
+            f"{player.id} ({'/'.join(player.positions)}, {player.status})" for player in found
+        )
+        raise InputError(f"{query!r} fits {len(found)} players: {options}. Use the id.")
+    labels = {
+        name_key(text): f"{player.name} ({player.id})"
+        for player in players
+        for text in (player.id, player.name)
+    }
+    by_last_name = [player for player in players if name_words(player.name)[-1:] == [key]]
+    offer = " or ".join(f"{player.name} ({player.id})" for player in by_last_name[:3])
+    hint = f" Did you mean {offer}?" if offer else suggest(query, labels)
+    raise InputError(f"No player has the id or name {query!r}.{hint}")
