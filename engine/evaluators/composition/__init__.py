@@ -1,0 +1,1 @@
+"""Layered Dirichlet modelling of rows whose parts make a whole."""

@@ -1,0 +1,1 @@
+"""How the evaluators' answers are shown in a terminal."""
