@@ -7,11 +7,12 @@ which seasons are played, and two runs with one seed share their luck.
 from typing import Any
 
 import numpy as np
-from numpy import float32, int32, uint32, uint64
+from numpy import float32, int16, int32, uint32, uint64
 from numpy.typing import NDArray
 
 from engine.jit import kernel
 from engine.league.layout import LANES, QUANTILE_BITS, Layout
+from engine.league.model import HOME_WIN_RATE
 
 Array = NDArray[Any]
 
@@ -20,6 +21,8 @@ Array = NDArray[Any]
 _TIER, _PERCENTAGE, _HEAD_TO_HEAD, _DIVISION = 29, 14, 10, 4
 _STRENGTH_DRAWS, _LOT_DRAWS, _PLAYOFF_DRAWS, _GAME_DRAWS = 0, 100, 200, 1000
 _LONGEST_SERIES = 7
+_HALF_RANGE = float32(2**15 - 1)
+_HOME_EDGE = float32((2 * HOME_WIN_RATE - 1) * _HALF_RANGE)
 
 _inner = kernel(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
@@ -41,33 +44,35 @@ def _draw(low: Any, high: Any, purpose: Any) -> Any:
 
 
 @_inner
-def _next(draw: Any) -> Any:
-    """A congruential step, good for the few games of one series."""
-    return int32(draw * int32(0x2C9277B5))
+def _chances(rating: Any, rival: Any) -> tuple[Any, Any]:
+    """The 16-bit numbers that a draw falls below with the club's chance at home, and away."""
+    lead = (rating - rival) / (rating + rival)
+    edge = _HOME_EDGE - _HOME_EDGE * lead * lead
+    return int16(int32(_HALF_RANGE * lead + edge)), int16(int32(_HALF_RANGE * lead - edge))
 
 
 @_inner
-def _threshold(rating: Any, rival: Any) -> Any:
-    """The number that a draw falls below with the Bradley-Terry chance ``rating / (rating + rival)``."""
-    return int32((rating - rival) / (rating + rival) * float32(2**31 - 1024))
+def _next(draw: Any) -> Any:
+    """A congruential step. Its multiplier keeps the wins in up to four games within 0.0003 of binomial."""
+    return int16(draw * int16(11485))
 
 
 @kernel(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-def _visit(keys: Array, rating: Array, pair_wins: Array, series: tuple, edge: Any, length: int) -> None:
-    index, one, other, row = series
+def _visit(draws: Array, chances: Array, park: int, pair_wins: Array, row: int, length: int) -> None:
     for lane in range(LANES):
-        threshold = _threshold(rating[one, lane] * edge, rating[other, lane])
-        draw = _draw(keys[0, lane], keys[1, lane], _GAME_DRAWS + index)
-        total = pair_wins[row, lane]
+        draw, chance, total = draws[lane], chances[park, lane], pair_wins[row, lane]
         for _ in range(length):
-            total = int32(total + (draw < threshold))
+            total = int16(total + (draw < chance))
             draw = _next(draw)
         pair_wins[row, lane] = total
 
 
 @_inner
 def _play_games(layout: Layout, keys: Array, rating: Array, wins: Array, pair_wins: Array) -> None:
-    pairs, series, edges = layout.pairs, layout.series, layout.edges
+    pairs, series = layout.pairs, layout.series
+    # Games are played in 16 bits, which doubles the lanes of a vector. One hash serves two seasons.
+    hashes, chances = np.empty(LANES // 2, int32), np.empty((2, LANES), int16)
+    draws = hashes.view(np.int16)
     for club in range(len(wins)):
         for lane in range(LANES):
             wins[club, lane] = 0
@@ -77,18 +82,21 @@ def _play_games(layout: Layout, keys: Array, rating: Array, wins: Array, pair_wi
         # Only tiebreaks read a pair's record again. Without them one row, which stays in cache, serves all.
         row = min(pair, len(pair_wins) - 1)
         for lane in range(LANES):
+            chances[0, lane], chances[1, lane] = _chances(rating[one, lane], rating[other, lane])
             pair_wins[row, lane] = played_wins
         while index < len(series) and series[index, 0] == pair:
-            length, edge, visit = series[index, 1], edges[index], (index, one, other, row)
+            for lane in range(LANES // 2):
+                hashes[lane] = _draw(keys[0, lane], keys[1, lane], _GAME_DRAWS + index)
+            park, length = series[index, 1], series[index, 2]
             # A constant length lets the compiler unroll the games, and then vectorise the lanes.
             if length == 4:
-                _visit(keys, rating, pair_wins, visit, edge, 4)
+                _visit(draws, chances, park, pair_wins, row, 4)
             elif length == 3:
-                _visit(keys, rating, pair_wins, visit, edge, 3)
+                _visit(draws, chances, park, pair_wins, row, 3)
             elif length == 2:
-                _visit(keys, rating, pair_wins, visit, edge, 2)
+                _visit(draws, chances, park, pair_wins, row, 2)
             else:
-                _visit(keys, rating, pair_wins, visit, edge, 1)
+                _visit(draws, chances, park, pair_wins, row, 1)
             index += 1
         for lane in range(LANES):
             won = pair_wins[row, lane]
@@ -97,34 +105,38 @@ def _play_games(layout: Layout, keys: Array, rating: Array, wins: Array, pair_wi
 
 
 @_inner
-def _order_clubs(
-    layout: Layout, keys: Array, wins: Array, pair_wins: Array, order: Array, ties: Array
-) -> None:
+def _order_clubs(layout: Layout, keys: Array, wins: Array, pair_wins: Array, ties: Array, order: Array) -> None:
+    """Gives each club its number in the standings, less the tier."""
+    percentage, head_to_head, in_division = 0, 1, 2
     lot_bits = _DIVISION if layout.breaks_ties_on_record else _PERCENTAGE
     for club in range(len(wins)):
         games = float32(layout.games[club])
         for lane in range(LANES):
-            percentage = int32(float32(wins[club, lane]) / games * float32(2 ** (_TIER - _PERCENTAGE) - 1))
+            share = int32(float32(wins[club, lane]) / games * _HALF_RANGE)
             lot = uint32(_draw(keys[0, lane], keys[1, lane], _LOT_DRAWS + club)) >> uint32(32 - lot_bits)
-            order[club, lane] = (percentage << _PERCENTAGE) + lot
-            ties[0, club, lane] = ties[1, club, lane] = 0
+            order[club, lane] = (share << _PERCENTAGE) + lot
+            ties[percentage, club, lane] = share
     if not layout.breaks_ties_on_record:
         return
+    for club in range(len(wins)):
+        for lane in range(LANES):
+            ties[head_to_head, club, lane] = ties[in_division, club, lane] = 0
     for pair in range(layout.num_league_pairs):
         one, other, games = layout.pairs[pair, 0], layout.pairs[pair, 1], layout.pairs[pair, 3]
         for lane in range(LANES):
-            is_tied = int32(order[one, lane] ^ order[other, lane]) < int32(1 << _PERCENTAGE)
-            lead = int32(2 * pair_wins[pair, lane] - games) if is_tied else int32(0)
-            ties[0, one, lane] += lead
-            ties[0, other, lane] -= lead
+            is_tied = ties[percentage, one, lane] == ties[percentage, other, lane]
+            lead = (2 * pair_wins[pair, lane] - games) * is_tied
+            ties[head_to_head, one, lane] += lead
+            ties[head_to_head, other, lane] -= lead
         if pair < layout.num_division_pairs:
             for lane in range(LANES):
-                ties[1, one, lane] += pair_wins[pair, lane]
-                ties[1, other, lane] += games - pair_wins[pair, lane]
+                ties[in_division, one, lane] += pair_wins[pair, lane]
+                ties[in_division, other, lane] += games - pair_wins[pair, lane]
     for club in range(len(wins)):
         for lane in range(LANES):
-            lead = min(max(int32(ties[0, club, lane] + 8), int32(0)), int32(15))
-            order[club, lane] += (lead << _HEAD_TO_HEAD) + (min(ties[1, club, lane], int32(63)) << _DIVISION)
+            lead = min(max(ties[head_to_head, club, lane], int16(-8)), int16(7)) + 8
+            record = min(ties[in_division, club, lane], int16(63))
+            order[club, lane] += (lead << _HEAD_TO_HEAD) + (record << _DIVISION)
 
 
 @_inner
@@ -144,83 +156,93 @@ def _count_ahead(pairs: Array, num_pairs: int, order: Array, ahead: Array) -> No
 @_inner
 def _play_series(layout: Layout, keys: Array, index: int, entrant: Array, strength: Array) -> None:
     """Plays every game of a series: the winner is the same as if it had stopped once decided."""
-    bracket, edge = layout.bracket, layout.home_edge
+    bracket = layout.bracket
     one, other, winner = bracket[index, 0], bracket[index, 1], bracket[index, 2]
     best_of, hosted = int32(bracket[index, 3]), bracket[index, 4]
     for lane in range(LANES):
         first, second = entrant[one, lane], entrant[other, lane]
         first_rating, second_rating = strength[one, lane], strength[other, lane]
         host, guest = (first_rating, second_rating) if first < second else (second_rating, first_rating)
-        at_home, away = _threshold(host * edge, guest), _threshold(host, guest * edge)
-        draw = _draw(keys[0, lane], keys[1, lane], _PLAYOFF_DRAWS + index)
+        at_home, away = _chances(host, guest)
         won = int32(0)
         for game in range(_LONGEST_SERIES):
+            draw = _draw(keys[0, lane], keys[1, lane], _PLAYOFF_DRAWS + _LONGEST_SERIES * index + game) >> 16
             won = int32(won + ((draw < (at_home if game < hosted else away)) & (game < best_of)))
-            draw = _next(draw)
         first_wins = (int32(2 * won) > best_of) == (first < second)
         entrant[winner, lane] = first if first_wins else second
         strength[winner, lane] = first_rating if first_wins else second_rating
+
+
+@_inner
+def _count_below(values: Array, club: int, limit: Any, counted: int) -> Any:
+    total = int32(0)
+    for lane in range(counted):
+        total = int32(total + (values[club, lane] < limit))
+    return total
 
 
 @kernel(no_cfunc_wrapper=True)
 def play(
     layout: Layout, ratings: Array, seed: int, start: int, stop: int, tally: Array, totals: Array
 ) -> None:
-    """Plays the seasons numbered from ``start`` up to ``stop``.
+    """Plays the seasons numbered from ``start``, a multiple of ``LANES``, up to ``stop``.
 
     ``ratings`` holds each club's equally likely ratings. Counts are added to ``tally[club]`` (playoffs,
     division, bye, pennant, title) and to ``totals[club, wins]``.
     """
-    num_clubs, bracket = len(ratings), layout.bracket
+    num_clubs, bracket, num_seeds = len(ratings), layout.bracket, layout.num_seeds
     final = len(bracket) - 1
+    num_places = bracket[final, 2] + 1
     keys = np.empty((2, LANES), uint32)
-    rating = np.empty((num_clubs, LANES), float32)
-    strength = np.empty((bracket[final, 2] + 2, LANES), float32)
+    rating, strength = np.empty((num_clubs, LANES), float32), np.empty((num_places, LANES), float32)
+    order, place = np.empty((num_clubs, LANES), int32), np.empty((num_clubs, LANES), int32)
     # A place in the bracket holds ``256 * precedence + club``: the lower number hosts.
-    entrant = np.empty((len(strength), LANES), int32)
-    pair_wins = np.empty((layout.num_league_pairs * layout.breaks_ties_on_record + 1, LANES), int32)
-    work = np.empty((6, num_clubs, LANES), int32)
-    wins, order, place, rank, ties = work[0], work[1], work[2], work[3], work[4:]
-    missed = len(entrant) - 1
+    entrant, rank = np.empty((num_places, LANES), int32), np.empty((num_clubs, LANES), int32)
+    wins, ties = np.empty((num_clubs, LANES), int16), np.empty((3, num_clubs, LANES), int16)
+    pair_wins = np.empty((layout.num_league_pairs * layout.breaks_ties_on_record + 1, LANES), int16)
 
     for block in range(start, stop, LANES):
+        counted = min(LANES, stop - block)
         for lane in range(LANES):
             key = _mix(_mix(seed + 1) + uint64(block + lane))
             keys[0, lane], keys[1, lane] = uint32(key), uint32(key >> uint64(32))
         for club in range(num_clubs):
+            # Drawing is vector code. Looking up is not, so it has a loop of its own.
             for lane in range(LANES):
                 draw = uint32(_draw(keys[0, lane], keys[1, lane], _STRENGTH_DRAWS + club))
-                rating[club, lane] = ratings[club, draw >> uint32(32 - QUANTILE_BITS)]
+                order[0, lane] = draw >> uint32(32 - QUANTILE_BITS)
+            for lane in range(LANES):
+                rating[club, lane] = ratings[club, uint32(order[0, lane])]
 
         _play_games(layout, keys, rating, wins, pair_wins)
-        _order_clubs(layout, keys, wins, pair_wins, order, ties)
+        _order_clubs(layout, keys, wins, pair_wins, ties, order)
         _count_ahead(layout.pairs, layout.num_division_pairs, order, place)
         for club in range(num_clubs):
             for lane in range(LANES):
                 order[club, lane] += max(int32(layout.automatic - place[club, lane]), int32(0)) << _TIER
         _count_ahead(layout.pairs, layout.num_league_pairs, order, rank)
 
-        counted = min(LANES, stop - block)
         for club in range(num_clubs):
-            top = layout.first_place[club]
-            for lane in range(LANES):
-                seat = uint32(top + rank[club, lane] if rank[club, lane] < layout.num_seeds else missed)
-                entrant[seat, lane] = 256 * rank[club, lane] + club
-                strength[seat, lane] = rating[club, lane]
-            playoffs = divisions = byes = 0
-            for lane in range(counted):
-                playoffs += rank[club, lane] < layout.num_seeds
-                divisions += place[club, lane] == 0
-                byes += rank[club, lane] < layout.num_byes
-            tally[club, 0] += playoffs
-            tally[club, 1] += divisions
-            tally[club, 2] += byes
+            tally[club, 0] += _count_below(rank, club, num_seeds, counted)
+            tally[club, 1] += _count_below(place, club, int32(1), counted)
+            tally[club, 2] += _count_below(rank, club, layout.num_byes, counted)
             for lane in range(counted):
                 totals[club, uint32(wins[club, lane])] += 1
 
-        for top in range(0, 2 * layout.num_seeds * layout.separates_rivals, layout.num_seeds):
+        for seat in range(2 * num_seeds):
+            side, seeding = int32(seat // num_seeds), int32(seat % num_seeds)
             for lane in range(LANES):
-                wild_card = entrant[top + layout.num_seeds - 1, lane] & 255
+                entrant[seat, lane] = 256 * seeding
+            for club in range(num_clubs):
+                if layout.side[club] == side:
+                    for lane in range(LANES):
+                        entrant[seat, lane] += club * (rank[club, lane] == seeding)
+            for lane in range(LANES):
+                strength[seat, lane] = rating[entrant[seat, lane] & 255, lane]
+
+        for top in range(0, 2 * num_seeds * layout.separates_rivals, num_seeds):
+            for lane in range(LANES):
+                wild_card = entrant[top + num_seeds - 1, lane] & 255
                 if layout.division[entrant[top, lane] & 255] == layout.division[wild_card]:
                     entrant[top, lane], entrant[top + 1, lane] = entrant[top + 1, lane], entrant[top, lane]
                     strength[top, lane], strength[top + 1, lane] = (

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.league.model import HOME_WIN_RATE, League
+from engine.league.model import League
 
-LANES = 256
+LANES = 512
 QUANTILE_BITS = 10
-GAMES_PER_DRAW = 4
+_GAMES_PER_DRAW = 4
 
 _FINAL = (7, 4)
 
@@ -23,24 +23,22 @@ class Layout(NamedTuple):
     Parameters
     ----------
     pairs
-        Rows of two clubs, the first one's wins so far and their games in all. Division rivals come first, then
-        the other pairs within a league, then those across leagues that meet.
-    series, edges
-        Rows of a pair and a number of games in one park, and the factor on the first club's odds there.
+        Rows of two clubs, the first one's wins so far and their games in all. Division rivals come first,
+        then the other pairs within a league, then those across leagues that meet.
+    series
+        Rows of a pair, the park (0 for the first club's) and up to four games there.
     bracket
         Rows of two places, the winner's place, the games and those that the better seed hosts.
-    first_place
-        The place in the bracket of the top seed in each club's league.
+    side
+        Each club's league, 0 or 1.
     """
 
     pairs: NDArray[np.int32]
     series: NDArray[np.int32]
-    edges: NDArray[np.float32]
     bracket: NDArray[np.int32]
     games: NDArray[np.int32]
     division: NDArray[np.int32]
-    first_place: NDArray[np.int32]
-    home_edge: np.float32
+    side: NDArray[np.int32]
     num_division_pairs: int
     num_league_pairs: int
     num_seeds: np.int32
@@ -71,22 +69,19 @@ def lay_out(league: League) -> Layout:
     pairs = [pair for pair in combinations(range(len(clubs)), 2) if distance(pair) < 2 or games[pair]]
     pairs.sort(key=distance)
     sizes = Counter(map(distance, pairs))
-    home_edge = HOME_WIN_RATE / (1 - HOME_WIN_RATE)
     series = [
-        (index, min(left, GAMES_PER_DRAW), edge)
+        (index, park, min(left, _GAMES_PER_DRAW))
         for index, (one, other) in enumerate(pairs)
-        for count, edge in ((to_play[one, other], home_edge), (to_play[other, one], 1 / home_edge))
-        for left in range(count, 0, -GAMES_PER_DRAW)
+        for park, count in enumerate((to_play[one, other], to_play[other, one]))
+        for left in range(count, 0, -_GAMES_PER_DRAW)
     ]
     return Layout(
         np.array([(*pair, beat[pair], games[pair]) for pair in pairs], dtype=np.int32),
-        np.array([row[:2] for row in series], dtype=np.int32).reshape(-1, 2),
-        np.array([row[2] for row in series], dtype=np.float32),
+        np.array(series, dtype=np.int32).reshape(-1, 3),
         _bracket(league),
         games.sum(axis=1).astype(np.int32),
         division.astype(np.int32),
-        (side * form.num_seeds).astype(np.int32),
-        np.float32(home_edge),
+        side.astype(np.int32),
         sizes[0],
         sizes[0] + sizes[1],
         np.int32(form.num_seeds),
