@@ -27,12 +27,19 @@ class Careers:
         self._grids: dict[str, np.ndarray] = {}
         self.schedule = np.ones(self.season - self.first)
         self.schedule[self._years] = self.rows.schedule
+        # The latest seasons may be known only from a file of WAR, with no box scores.
+        self.blind = self.season - 1 - int(self.rows.season[self.rows.box_war.notna()].max())
 
     def grid(self, column: str) -> np.ndarray:
         if column not in self._grids:
-            self._grids[column] = np.zeros((len(self.ids), self.season - self.first))
-            self._grids[column][self._players, self._years] = self.rows[column].fillna(0)
+            self._grids[column] = self.spread_out(self.rows[column])
         return self._grids[column]
+
+    def spread_out(self, values: pd.Series) -> np.ndarray:
+        """A value for each of ``rows``, as a grid."""
+        grid = np.zeros((len(self.ids), self.season - self.first))
+        grid[self._players, self._years] = values.fillna(0)
+        return grid
 
     def now(self) -> "Cases":
         """Everyone who played in the last three seasons."""
@@ -99,7 +106,7 @@ class Cases:
             pd.DataFrame({column: self.prorated(column, lag) for column in columns}) for lag in (1, 2, 3)
         )
         # A healthy starter pitches about 30 games, so a pitcher's last season speaks for itself sooner.
-        thin = last.G < (30 if hitter else 10)
+        thin = last["G"] < (30 if hitter else 10)
         return games_by_position(last + sum(earlier).mul(thin, axis=0), self.careers.side)
 
     @cached_property

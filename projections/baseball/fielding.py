@@ -4,9 +4,9 @@ import pandas as pd
 
 # Runs for each event above the position's expectation. They are well under the events' full worth, because
 # most of the spread in plays made is where the ball happened to be hit.
-RUNS = {"plays": 0.2, "errors": -0.4, "throws": 0.6, "steals": -0.1, "caught": 0.4, "passed": -0.3}
+RUNS = {"plays": 0.15, "errors": -0.6, "throws": 0.6, "steals": -0.17, "caught": 0.48, "passed": -0.4}
 # Runs for each hit that the club's fielders prevented, shared among them by innings.
-CLUB_RUNS = 0.25
+CLUB_RUNS = 0.5
 
 _INFIELD = ["1B", "2B", "3B", "SS"]
 _OUTFIELD = ["LF", "CF", "RF"]

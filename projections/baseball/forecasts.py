@@ -9,8 +9,9 @@ import pandas as pd
 from engine.errors import InputError, did_you_mean
 from engine.progress import report
 from projections.baseball import baselines
+from projections.baseball.best import best
 from projections.baseball.careers import Careers
-from projections.baseball.history import History, player_seasons, require_seasons
+from projections.baseball.history import History, record
 from projections.baseball.positions import eligible_positions, games_by_position
 from projections.baseball.war import FIRST_SEASON
 from projections.cache import cached
@@ -23,9 +24,10 @@ _MODELS: dict[str, Callable[[Careers, int], pd.DataFrame]] = {
     "age": baselines.age,
     "age-position": baselines.age_position,
     "marcel": baselines.marcel,
+    "best": best,
 }
 METHODS = tuple(_MODELS)
-DEFAULT_METHOD = "age-position"
+DEFAULT_METHOD = "best"
 
 
 def forecast(history: History, method: str = DEFAULT_METHOD, ahead: int = 1) -> pd.DataFrame:
@@ -72,8 +74,9 @@ def season_war(season: int, war_files: tuple[Path, ...] = (), war_column: str | 
     """What each player really did, for scoring. A short season is not prorated."""
     if season < FIRST_SEASON:
         raise InputError(f"WAR starts in {FIRST_SEASON}, not {season}.")
-    rows = player_seasons(tuple(map(Path, war_files)), war_column)
-    require_seasons(rows, season, "Scoring")
+    known = record(tuple(map(Path, war_files)), war_column)
+    known.require(season, "Scoring")
+    rows = known.rows
     sides = []
     for side in SIDES:
         played = rows[(rows.season == season) & (rows.side == side)]

@@ -1,13 +1,17 @@
 """The time fence: the one object through which a forecast sees the past."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import pandas as pd
 
 from engine.errors import InputError
+from engine.progress import report
+from projections import files
 from projections.baseball import lahman
+from projections.baseball.background import with_background
+from projections.baseball.published import with_published
 from projections.baseball.war import box_scores
 from projections.cache import cached, code_version, file_digest
 
@@ -46,9 +50,17 @@ class History:
     @cached_property
     def seasons(self) -> pd.DataFrame:
         """A row for each earlier season, player and side."""
-        rows = player_seasons(self.war_files, self.war_column)
-        require_seasons(rows, self.season - 1, f"A forecast for {self.season}")
-        return rows[rows.season < self.season].reset_index(drop=True)
+        known = record(self.war_files, self.war_column)
+        known.require(self.season - 1, f"A forecast for {self.season}")
+        return known.rows[known.rows.season < self.season].reset_index(drop=True)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences on what was read from the WAR files, and what was left out."""
+        if not self.war_files:
+            return ()
+        key = _source_key(self.war_files, self.war_column)
+        return cached("notes", key, lambda: record(self.war_files, self.war_column).notes)
 
     @cached_property
     def salaries(self) -> pd.DataFrame:
@@ -57,41 +69,47 @@ class History:
         return rows[rows.season < self.season].groupby(["season", "id"], as_index=False).salary.max()
 
 
-def player_seasons(war_files: tuple[Path, ...], war_column: str | None) -> pd.DataFrame:
-    """Every season on record. Only ``History`` and the scoring of past seasons may look at this."""
-    return _built_in()
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Every season on record. Only ``History`` and the scoring of past seasons may look at it."""
+
+    rows: pd.DataFrame
+    notes: tuple[str, ...] = ()
+
+    def require(self, season: int, purpose: str) -> None:
+        last = int(self.rows.season.max())
+        if season > last:
+            lacking = str(season) if season == last + 1 else f"{last + 1} to {season}"
+            unused = "".join(f" {note}" for note in self.notes if "not used" in note)
+            raise InputError(
+                f"{purpose} needs {lacking}, and the data end in {last}.{unused} Give every player's WAR for "
+                f"{lacking} with --war FILE: Baseball-Reference's war_daily_bat.txt and war_daily_pitch.txt "
+                "(see `hotstove data fetch`), or FanGraphs' batting and pitching leaderboards."
+            )
 
 
-def require_seasons(rows: pd.DataFrame, needed: int, purpose: str) -> None:
-    last = int(rows.season.max())
-    if needed > last:
-        lacking = str(needed) if needed == last + 1 else f"{last + 1} to {needed}"
-        raise InputError(
-            f"{purpose} needs {lacking}, and the data end in {last}. Give every player's WAR for the whole of "
-            f"{lacking} with --war FILE: Baseball-Reference's war_daily_bat.txt and war_daily_pitch.txt "
-            "(`hotstove data fetch`), or FanGraphs' batting and pitching leaderboards."
-        )
+def record(war_files: tuple[Path, ...] = (), war_column: str | None = None) -> Record:
+    return _record(_source_key(war_files, war_column), war_files, war_column)
 
 
 def _source_key(war_files: tuple[Path, ...], war_column: str | None) -> tuple[object, ...]:
-    return code_version("projections.baseball"), tuple(map(file_digest, war_files)), war_column
+    if not war_files:
+        return (code_version("projections.baseball", "engine.sports.baseball"),)
+    # A file's name can give its season, and the Chadwick register helps to identify its players.
+    paths = filter(None, (*war_files, files.downloaded("register")))
+    contents = ((str(path), file_digest(path)) for path in paths)
+    return *_source_key((), None), code_version("projections.files"), war_column, *contents
 
 
-@cache
-def _built_in() -> pd.DataFrame:
-    return cached("box-scores", _source_key((), None), lambda: _with_people(box_scores()))
+@lru_cache(maxsize=4)
+def _record(key: tuple[object, ...], war_files: tuple[Path, ...], war_column: str | None) -> Record:
+    def compute() -> Record:
+        if not war_files:
+            report("Working out WAR from box scores")
+            return Record(with_background(box_scores()))
+        rows = record().rows
+        report("Reading published WAR")
+        rows, notes = with_published(rows, war_files, war_column)
+        return Record(rows, tuple(notes))
 
-
-def _with_people(rows: pd.DataFrame) -> pd.DataFrame:
-    people = lahman.table("People").set_index("playerID")
-    name = (people.nameFirst.fillna("") + " " + people.nameLast.fillna("")).str.strip()
-    born = people.birthYear + (people.birthMonth.fillna(7) - 1) / 12 + (people.birthDay.fillna(1) - 1) / 365
-    played = lahman.table("Batting")[["yearID", "playerID"]].drop_duplicates().sort_values("yearID")
-    played = played.set_axis(["season", "id"], axis=1)
-    played["experience"] = played.groupby("id").cumcount() + 1
-    return rows.merge(played, how="left").assign(
-        name=rows.id.map(name),
-        born=rows.id.map(born),
-        left_handed=rows.id.map(people.throws == "L").astype(float),
-        box_war=rows.war,
-    )
+    return cached("seasons", key, compute)

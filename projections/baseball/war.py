@@ -18,6 +18,8 @@ _DH_RUNS = -17.5
 # A replacement-level club plays .294, which leaves 1,000 WAR in 2,430 games.
 _HITTERS_WAR_PER_GAME = 570 / 2430
 _PITCHERS_WAR_PER_GAME = 430 / 2430
+_PARK_RELIABILITY = 0.65
+_DOUBLE_PLAY_RUNS = -0.3
 _PLAYER = ["yearID", "playerID"]
 
 
@@ -56,7 +58,7 @@ def _clubs() -> pd.DataFrame:
     # Lahman's park factors are centred on their season, so last season's is the latest that does not leak.
     teams = lahman.table("Teams").sort_values("yearID")
     lagged = teams.groupby("franchID")[["BPF", "PPF"]].shift().fillna(100)
-    teams["park_factor"] = lagged.mean(axis=1) / 100
+    teams["park_factor"] = 1 + _PARK_RELIABILITY * (lagged.mean(axis=1) / 100 - 1)
     return teams[teams.yearID >= FIRST_SEASON]
 
 
@@ -133,6 +135,7 @@ def _hitters_war(
     hitters, season = everyone[hits].join(defence).fillna(0), season[hits]
     on_first = (singles + walks)[hits]
     running = steals[hits] - on_first * _total(steals[hits]) / _total(on_first)
+    running += _DOUBLE_PLAY_RUNS * (hitters.GIDP - hitters.PA * _total(hitters.GIDP) / _total(hitters.PA))
     hitters["position"] += _DH_RUNS * hitters.G_dh.clip(upper=hitters.PA / 4.2) / 162
     hitters["batting"] = batting - hitters.PA * _league_rate(batting, hitters.PA, hitters.american)
     hitters["running"] = running
@@ -147,8 +150,7 @@ def _pitchers_war(pitchers: pd.DataFrame, league: pd.DataFrame) -> pd.DataFrame:
     innings = pitchers.IP.clip(lower=1 / 3)
     events = 13 * pitchers.HR + 3 * (pitchers.BB + pitchers.HBP) - 2 * pitchers.SO
     runs = events / innings + (9 * _total(pitchers.R) - _total(events)) / _total(innings)
-    # A park moves walks, strikeouts and home runs less than it moves runs.
-    runs /= 1 + 0.6 * (pitchers.park - 1)
+    runs /= pitchers.park
     average = _league_rate(runs * innings, innings, pitchers.american)
     per_game = innings / pitchers.G
     runs_per_win = 1.5 * (((18 - per_game) * average + per_game * runs) / 18 + 2)
