@@ -9,6 +9,7 @@ import pandas as pd
 
 from engine.player import Player, Side
 from engine.rules import Rules
+from engine.sports.baseball import PITCHERS
 
 # A pitcher's turns at bat, and a hitter's innings in a rout, are not a second job.
 _TWO_WAY_TIME = {"bat": 100.0, "pit": 20.0}
@@ -16,7 +17,7 @@ _FULL_TIME = {"bat": 600.0, "pit": 100.0}
 
 
 def side_name(positions: tuple[str, ...]) -> str:
-    return "pit" if positions[0] in ("SP", "RP") else "bat"
+    return "pit" if positions[0] in PITCHERS else "bat"
 
 
 def _side(row: Any) -> Side:

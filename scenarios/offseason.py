@@ -13,7 +13,7 @@ from engine.progress import report
 from engine.rules import Rules
 from engine.sports.baseball import HITTERS, minimum_salary
 from projections.baseball import DEFAULT_METHOD, MAX_AHEAD, History, forecast, lahman, rookie_prior
-from projections.baseball.history import player_seasons
+from projections.baseball.history import record
 from projections.cache import cached, code_version, file_digest
 from projections.files.downloads import RETROSHEET_NOTICE, downloaded
 from scenarios.candidates import marked, players_from, replacement_players, with_sides
@@ -59,8 +59,8 @@ class Winter:
     ----------
     players
         Everyone with a forecast or a club, by id. A salary that no source gives is an estimate.
-    held_by, signed_by
-        The club that holds each player, and the one that really got each player on the market.
+    held_by, on_market, signed_by
+        The club that holds each player, who is on the market, and the club that really got each of those.
     signed_on
         The day of each signing, where transactions give it.
     service
@@ -76,6 +76,7 @@ class Winter:
     clubs: tuple[Club, ...]
     players: Mapping[str, Player]
     held_by: Mapping[str, str]
+    on_market: tuple[str, ...]
     signed_by: Mapping[str, str]
     signed_on: Mapping[str, date]
     held_label: str
@@ -92,7 +93,11 @@ class Winter:
 
     @property
     def market(self) -> tuple[Player, ...]:
-        return tuple(self.players[id_] for id_ in self.signed_by)
+        return tuple(self.players[id_] for id_ in self.on_market)
+
+    @property
+    def history(self) -> History:
+        return History(self.last_known + 1, self.sources.war_files, self.sources.war_column)
 
     def club(self, team: str) -> Club:
         return find_club(team, self.clubs)
@@ -118,34 +123,32 @@ class Winter:
 
     def forecasts(self, later: int = 0) -> pd.DataFrame:
         """The forecast for the season that comes ``later`` seasons after this one."""
-        history = History(self.last_known + 1, self.sources.war_files, self.sources.war_column)
-        return forecast(history, self.sources.forecast, self.season - self.last_known + later)
+        return forecast(self.history, self.sources.forecast, self.season - self.last_known + later)
+
+    def is_under_way(self, day: date) -> bool:
+        """Whether the winter is over on this day, and games may have been played."""
+        return day >= date(self.season, 3, 20)
 
     def on(self, day: date) -> "Winter":
         """As things stood on the morning of ``day``: those who had signed are held, and off the market."""
-        opening = _opening_day(self.season)
-        is_over = day >= date(self.season, 3, 20)
-        waiting = {
-            id_: team
-            for id_, team in self.signed_by.items()
-            if not is_over and self.signed_on.get(id_, opening) >= day
-        }
+        opening, is_over = _opening_day(self.season), self.is_under_way(day)
+        waiting = [id_ for id_ in self.on_market if not is_over and self.signed_on.get(id_, opening) >= day]
+        to_sign = {id_: self.signed_by[id_] for id_ in waiting if id_ in self.signed_by}
         held_by = {
-            **self.held_by,
-            **{id_: team for id_, team in self.signed_by.items() if id_ not in waiting},
+            id_: team for id_, team in {**self.held_by, **self.signed_by}.items() if id_ not in to_sign
         }
         for move in last_moves(self.moves, opening, day).values():
             held_by.pop(move.id, None)
             if move.team and move.id in self.players:
                 held_by[move.id] = move.team
-        return replace(self, held_by=held_by, signed_by=waiting)
+        return replace(self, held_by=held_by, on_market=tuple(waiting), signed_by=to_sign)
 
     def _owned(self, teams: Mapping[str, str], team: str) -> tuple[Player, ...]:
         ours = self.club(team).id
         return tuple(replace(self.players[id_], status="own") for id_ in teams if teams[id_] == ours)
 
 
-def load_winter(season: int, sources: Sources = Sources()) -> Winter:  # noqa: B008
+def load_winter(season: int, sources: Sources = Sources()) -> Winter:
     """The winter before ``season``. Its forecasts use nothing from that season or later."""
     if season < FIRST_WINTER:
         raise InputError(f"The built-in winters start in {FIRST_WINTER}, not {season}. Give a players table.")
@@ -155,7 +158,8 @@ def load_winter(season: int, sources: Sources = Sources()) -> Winter:  # noqa: B
     for file in files:
         if not file.is_file():
             raise InputError(f"There is no file {file}. Check the name and the folder.")
-    key = (int(season), sources, [file_digest(file) for file in files], code_version(*_MODULES))
+    history = History(season, sources.war_files, sources.war_column)
+    key = (history.key, sources, transactions and file_digest(Path(transactions)), code_version(*_MODULES))
     return cached("winter", key, lambda: _build(int(season), sources))
 
 
@@ -165,7 +169,7 @@ def _opening_day(season: int) -> date:
 
 
 def _last_known(season: int, sources: Sources) -> tuple[int, list[str]]:
-    last = min(int(player_seasons(sources.war_files, sources.war_column).season.max()), season - 1)
+    last = min(int(record(sources.war_files, sources.war_column).rows.season.max()), season - 1)
     if last == season - 1:
         return last, []
     lacking = str(season - 1) if last == season - 2 else f"{last + 1} to {season - 1}"
@@ -185,6 +189,7 @@ def _build(season: int, sources: Sources) -> Winter:
     last_known, notes = _last_known(season, sources)
     history = History(last_known + 1, sources.war_files, sources.war_column)
     forecasts = forecast(history, sources.forecast, season - last_known)
+    notes += history.notes
     players, prices = players_from(forecasts), market_prices(season)
     service = (service_time(history) + season - last_known - 1).reindex(players).fillna(0).to_dict()
 
@@ -239,8 +244,9 @@ def _build(season: int, sources: Sources) -> Winter:
         clubs_of(season),
         players,
         {id_: teams[id_] for id_ in sorted(teams.keys() - on_market)},
+        tuple(sorted(on_market)),
         {id_: teams[id_] for id_ in sorted(on_market)},
-        {id_: signed_on[id_] for id_ in sorted(on_market) if id_ in signed_on},
+        signed_on,
         held_label,
         market_label,
         prices,

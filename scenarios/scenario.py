@@ -14,7 +14,7 @@ from engine.finances import MAX_HORIZON
 from engine.player import Status
 from engine.problem import Objective
 from engine.rules import Model
-from projections.files import read_text
+from projections.files import downloaded, read_text
 from scenarios.keys import (
     File,
     Files,
@@ -34,9 +34,10 @@ from scenarios.keys import (
 
 FORMAT = 1
 MAX_YEARS = 20
-MAX_FILE_BYTES = 1_000_000
 
-_FILE_KEYS = ("players", "roster", "market", "projections", "war", "transactions", "games")
+_HOCKEY_KEYS = ("skaters", "goalies", "shots", "biographies", "cap_hits")
+_FILE_KEYS = ("players", "roster", "market", "projections", "war", "transactions", "games", *_HOCKEY_KEYS)
+_HOCKEY_HISTORY = 10
 _MOST_ERRORS = 5
 
 
@@ -149,7 +150,14 @@ class Scenario(Keys):
     war_column: str | None = None
     transactions: File | None = None
     games: File | None = None
+    spellings: dict[str, str] = Field(default_factory=dict)
     replacements: bool | None = None
+
+    skaters: Files = ()
+    goalies: Files = ()
+    shots: Files = ()
+    biographies: Files = ()
+    cap_hits: Files = ()
 
     rules: Annotated[Literal["mlb", "classic25", "nhl"], Word] = "mlb"
     slots: Annotated[dict[str, SlotKeys], Field(min_length=1), BeforeValidator(_slot_table)] | None = None
@@ -201,6 +209,11 @@ class Scenario(Keys):
     def _check_together(self) -> Self:
         if self.format != FORMAT:
             raise ValueError(f"format is {self.format}. Write format = {FORMAT}, or upgrade hotstove.")
+        if self.players and self.roster:
+            raise ValueError("players and roster both say whom the club holds. Keep one.")
+        for key in _HOCKEY_KEYS:
+            if getattr(self, key) and self.rules != "nhl":
+                raise ValueError(f'{key} is for hockey. Drop it, or write rules = "nhl".')
         if self.blend and not self.projections:
             raise ValueError("blend is true, but there is nothing to blend. Name files under projections.")
         if self.cap is not None and self.floor is not None and self.floor > self.cap:
@@ -228,7 +241,20 @@ class Scenario(Keys):
     def input_files(self) -> tuple[Path, ...]:
         """Every file that the result depends on: its own, those that it names, and downloads that it uses."""
         named = [file for key in _FILE_KEYS for file in _listed(getattr(self, key))]
-        return tuple(dict.fromkeys([*_listed(self.path), *named]))
+        return tuple(dict.fromkeys([*_listed(self.path), *named, *filter(None, self._downloads())]))
+
+    def _downloads(self) -> list[Path | None]:
+        if self.season is None:
+            return []
+        if self.rules == "nhl":
+            years = range(self.season - _HOCKEY_HISTORY, self.season + 1)
+            unnamed = [key for key in ("skaters", "goalies", "shots") if not getattr(self, key)]
+            return [downloaded(key, year) for key in unnamed for year in years]
+        return [
+            None if self.transactions else downloaded("transactions"),
+            None if self.games else downloaded("gamelog", self.season),
+            downloaded("register") if self.roster or self.market or self.projections or self.war else None,
+        ]
 
 
 def _listed(files: Path | tuple[Path, ...] | None) -> tuple[Path, ...]:
@@ -256,9 +282,7 @@ def load_scenario(path: str | Path) -> Scenario:
     path = Path(path)
     if not path.is_file():
         raise InputError(f"There is no scenario file {path}. `hotstove new TEAM SEASON` writes one.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over {MAX_FILE_BYTES:,} bytes. Name the scenario, not a table.")
-    text = "\n".join(read_text(path).splitlines())
+    text = read_text(path)
     try:
         scenario = Scenario(**tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
