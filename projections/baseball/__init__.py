@@ -5,7 +5,7 @@ from projections.baseball.history import History
 from projections.baseball.lahman import last_season, table
 from projections.baseball.outside import combine
 from projections.baseball.rookies import rookie_prior
-from projections.baseball.uncertainty import age_forward, spread
+from projections.baseball.uncertainty import age_forward, interval, spread
 
 __all__ = [
     "DEFAULT_METHOD",
@@ -15,6 +15,7 @@ __all__ = [
     "age_forward",
     "combine",
     "forecast",
+    "interval",
     "last_season",
     "rookie_prior",
     "season_war",

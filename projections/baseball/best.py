@@ -11,8 +11,8 @@ from projections.baseball.regression import inverse_logit, linear, log_linear, l
 _WINTERS = 30
 # How much of its weight a past winter keeps for each year since: in the models, and in their correction.
 _MEMORY = 0.97
-_SHORT_MEMORY = 0.8
-_DRIFT_PENALTY = 300
+_SHORT_MEMORY = 0.6
+_DRIFT_PENALTY = 100
 # The most playing time, in full seasons: 750 PA, or 270 IP.
 _MOST_TIME = {"bat": 1.25, "pit": 1.5}
 _AGE_KNOTS = (24, 27, 30, 34)

@@ -82,6 +82,9 @@ def _records(
     if frame.id.isna().all():
         raise InputError(f"No player in this file is known. {matches.why(frame.index[0])}")
 
+    # Another form of a name that the file also has exactly is another man.
+    loose = matches.how == "nickname"
+    frame = frame[~loose | loose.groupby([frame.id, frame.season], dropna=False).transform("all")]
     frame = _with_sides(frame.dropna(subset="id"), rows).drop_duplicates([*_KEY, "team", *_COUNTS])
     clashes = frame.duplicated([*_KEY, "team"], keep=False)
     for row, who in frame.id[clashes].drop_duplicates().head(_MOST_NOTES).items():
@@ -91,8 +94,7 @@ def _records(
         notes.append(f"Left out {fault} If they are namesakes, add their ids.")
     players = frame[~clashes].groupby(_KEY)
     records = players[_COUNTS].sum(min_count=1).join(players[["name", "age", "team", "positions"]].last())
-    records = records.reset_index()
-    _check_seasons(table, records, rows)
+    records = _real_seasons(table, records.reset_index(), rows, notes)
     later = records[records.season > rows.season.max()]
     clubs = {text: _club(directory, text, rows.season.max()) for text in later.team.dropna().unique()}
     return records.assign(team=later.team.map(clubs))
@@ -128,21 +130,27 @@ def _check_values(table: "files.Table", frame: pd.DataFrame) -> None:
             )
 
 
-def _check_seasons(table: "files.Table", records: pd.DataFrame, rows: pd.DataFrame) -> None:
+def _real_seasons(
+    table: "files.Table", records: pd.DataFrame, rows: pd.DataFrame, notes: list[str]
+) -> pd.DataFrame:
     """Playing time shows up a projection, part of a season, and a season with the wrong label."""
     last = rows.season.max()
     timed = records[records.playing_time > 20]
     both = timed.assign(label=timed.season, season=timed.season.clip(upper=last))
     both = both.merge(rows[[*_KEY, "playing_time"]], on=_KEY, suffixes=("", "_real"))
     same = pd.Series(np.isclose(both.playing_time, both.playing_time_real, rtol=0.03, atol=1), both.index)
-    for season, share in same.groupby(both.label).mean().items():
-        if season <= last and share < 0.5:
-            raise InputError(
-                f"{table.path}: its playing time for {season} is not what the players really had. Give whole "
-                "regular seasons that were played, each under its own year, and no projections."
-            )
-        if season > last and share > 0.9 and (both.label == season).sum() > 10:
-            raise InputError(f"{table.path}: its rows for {season} are those of {last}. Correct the year.")
+    seasons = same.groupby(both.label).agg(["mean", "size"])
+    for season in seasons.query("index > @last and mean > 0.9 and size > 10").index:
+        raise InputError(f"{table.path}: its rows for {season} are those of {last}. Correct the year.")
+    unreal = seasons.index[(seasons.index <= last) & (seasons["mean"] < 0.5)]
+    real = records[~records.season.isin(unreal)]
+    if len(unreal):
+        years = ", ".join(map(str, unreal))
+        fault = f"{table.path}: its playing time for {years} is not what the players really had"
+        if real.empty:
+            raise InputError(f"{fault}. Give whole seasons, each under its own year, and no projections.")
+        notes.append(f"{fault}, so that WAR is left out.")
+    return real
 
 
 def _with_sides(frame: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,15 @@ def spread(war: ArrayLike, playing_time: ArrayLike, side: ArrayLike) -> tuple[np
     return war_sd, np.clip(np.where(hitter, 1.4, 1.15) - 1.75 * np.log(war_sd), 0, 2.5)
 
 
+def interval(war: ArrayLike, war_sd: ArrayLike, skew: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """The 10th and 90th percentiles of the shifted gamma with these moments, as seasons are simulated."""
+    from scipy.special import gammaincinv
+
+    side, shape = np.copysign(1, skew), 4 / np.maximum(np.square(skew), 1e-6)
+    low, high = (side * (gammaincinv(shape, 0.5 + side * tail) - shape) / shape**0.5 for tail in (-0.4, 0.4))
+    return np.add(war, low * np.asarray(war_sd)), np.add(war, high * np.asarray(war_sd))
+
+
 def age_forward(war: ArrayLike, age: ArrayLike, side: ArrayLike, years: int) -> np.ndarray:
     """The WAR to expect ``years`` after a season projected at ``war`` and played at ``age``."""
     war = np.asarray(war, dtype=float)
