@@ -1,6 +1,5 @@
 """The players table: one row for each candidate, in any sport."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -149,7 +148,7 @@ class _Reader:
         has_two_ways = any(name.startswith("two_way_") for name in cells)
         player = Player(
             self._id(row, cells),
-            cells["name"],
+            " ".join(cells["name"].split()),
             main.positions,
             status,
             cells.get("salary", 0.0),
@@ -269,7 +268,7 @@ def write_players(players: Iterable[Player], path: str | Path | None, *, overwri
 
 def _cells(player: Player) -> dict[str, Any]:
     def dollars(amount: float) -> float:
-        return int(amount) if amount == math.floor(amount) else amount
+        return int(amount) if amount % 1 == 0 else amount
 
     cells: dict[str, Any] = {"id": player.id, "name": player.name, "status": player.status, "age": player.age}
     cells |= {"salary": dollars(player.salary), "estimates": "/".join(player.estimates) or None}

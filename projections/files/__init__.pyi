@@ -7,6 +7,7 @@ from .exports import read_export as read_export
 from .names import find_player as find_player
 from .names import name_key as name_key
 from .numerals import parse_money as parse_money
+from .numerals import parse_seasons as parse_seasons
 from .positions import parse_positions as parse_positions
 from .table import Table as Table
 from .table import read_frame as read_frame

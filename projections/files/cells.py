@@ -98,11 +98,11 @@ def _numbers(cells: pa.Array, mark: DecimalMark | None, parse: Callable[[str], f
 
 
 def _money(cells: pa.Array, mark: DecimalMark | None, unit: int) -> np.ndarray:
-    values = _numbers(cells, mark if unit == 1 else None, partial(parse_money, mark=mark, unit=unit))
-    if unit > 1:
-        _refuse(
-            values > 1e10, cells, f"is too much for a heading that counts in {unit:,}s. Mend the heading."
-        )
+    parse = partial(parse_money, mark=mark, unit=unit)
+    if unit == 1:
+        return _numbers(cells, mark, parse)
+    values = _each(cells, parse, pa.float64()).to_numpy(zero_copy_only=False)
+    _refuse(values > 1e10, cells, f"is too much for a heading that counts in {unit:,}s. Mend the heading.")
     return values
 
 

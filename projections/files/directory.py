@@ -104,8 +104,10 @@ class Directory:
     def _by_loose_name(self) -> dict[str, list[Any]]:
         index = defaultdict(list)
         for person in self._players:
-            given = [f"{person.given.split()[0]} {person.last}"] if isinstance(person.given, str) else []
-            for key in set().union(*map(loose_keys, [person.name, *given])):
+            keys = loose_keys(person.name)
+            if isinstance(person.given, str):
+                keys.add("given " + name_key(f"{person.given.partition(' ')[0]} {person.last}"))
+            for key in keys:
                 index[key].append(person)
         return dict(index)
 
@@ -148,16 +150,12 @@ class Directory:
         return Matches(ids, how, why, tuple(notes))
 
     def _bearers(self, row: Any) -> tuple[list[Any], str]:
-        way = "name"
-        people = [person for person in self._by_name.get(name_key(row.name), ()) if self._can_be(person, row)]
-        if not people:
-            way = "nickname"
-            loose = {
-                one.id: one
-                for key in sorted(loose_keys(row.name))
-                for one in self._by_loose_name.get(key, ())
-            }
-            people = [person for person in loose.values() if self._can_be(person, row)]
+        key = name_key(row.name)
+        people = [person for person in self._by_name.get(key, ()) if self._can_be(person, row)]
+        if all(person.debut > row.season for person in people):
+            keys = [*sorted(loose_keys(row.name)), f"given {key}"]
+            others = [person for loose in keys for person in self._by_loose_name.get(loose, ())]
+            people = list({one.id: one for one in people + others if self._can_be(one, row)}.values())
         facts: tuple[Callable[[Any], bool], ...] = (
             lambda person: _side(row) == ("pit" if person.pitched > person.games / 2 else "bat"),
             lambda person: abs(row.season - person.born - row.age) <= _AGE_FIT,
@@ -167,7 +165,9 @@ class Directory:
         for fits in facts:
             if len(people) > 1:
                 people = list(filter(fits, people)) or people
-        return people, way if len(people) == 1 else "ambiguous" if people else "unknown"
+        if len(people) != 1:
+            return people, "ambiguous" if people else "unknown"
+        return people, "name" if name_key(people[0].name) == key else "nickname"
 
     def _can_be(self, person: Any, row: Any) -> bool:
         # FanGraphs gives ids that start with "sa" to those who have not reached the majors.

@@ -1,5 +1,6 @@
 """The files that ``hotstove data fetch`` offers: their publishers, terms and places in the cache."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,7 +47,20 @@ class Source:
     def path(self, season: int | None = None) -> Path:
         return cache_folder() / "downloads" / self.file.format(season=season)
 
-    def seasons_held(self) -> list[int]:
+    def choose(self, seasons: Sequence[int]) -> Sequence[int | None]:
+        """The seasons to fetch a file for: only None if one file holds them all."""
+        if self.first_season is None:
+            return [None]
+        if not seasons:
+            raise InputError(f"{self.name} has a file for each season. Name them, as in --seasons 2015-2019.")
+        if min(seasons) < self.first_season:
+            raise InputError(f"{self.name} starts in {self.first_season}, not {min(seasons)}. Start there.")
+        return seasons
+
+    def held(self) -> Sequence[int | None]:
+        """The seasons whose files are in the cache, as ``choose`` gives them."""
+        if self.first_season is None:
+            return [None] if self.path().is_file() else []
         before, _, after = self.file.partition("{season}")
         paths = self.path().parent.glob(f"{before}{'[0-9]' * 4}{after}")
         return sorted(int(path.name[len(before) :][:4]) for path in paths)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.errors import InputError
+from projections.files.cells import NEEDS_GUARD
 from projections.files.columns import Column, match_columns
 from projections.files.sheets import Grid, Sheet
 
@@ -45,8 +46,8 @@ def _plain_header(sheet: Sheet) -> tuple[float, int]:
     header = next(row for row, reach in enumerate(reaches) if reach >= usual)
     if not sheet.delimiter:
         return 1, header
-    # Decimal commas split the data evenly too, but not the header, so the earlier start wins.
-    return sum(len(row) >= usual for row in sheet.head) + usual / 1e4, header
+    # Decimal commas can split the rows evenly too, so in a tie the comma loses.
+    return sum(len(row) >= usual for row in sheet.head) + (sheet.delimiter != ",") / 4, header
 
 
 def _known_header(sheet: Sheet, columns: Sequence[Column]) -> tuple[float, int]:
@@ -100,23 +101,30 @@ def body_of(path: Path, sheet: Sheet, header: int, num_required: int) -> Body:
     first = next(place for place, heading in enumerate(headings) if heading)
     is_header = np.ones(len(rows), dtype=bool)
     for place in range(first, min(first + 3, len(headings))):
-        is_header &= _matches(grid.column(place, rows), f"^\ufeff?{re.escape(headings[place])}$")
+        is_header &= np.asarray(pc.equal(grid.column(place, rows), headings[place]))
     for row in rows[is_header]:
         if grid.row(row)[first + 1 : len(headings)] != headings[first + 1 :]:
             raise InputError(f"{path}, row {row + 1}: a second table starts here. Give it a file of its own.")
     rows = skip(is_header, "repeats of the header")
-    rows = skip(_matches(grid.column(0, rows), _COMMENT), "comments")
+    is_comment = _matches(grid.column(0, rows), _COMMENT)
+    rows = skip(is_comment & ~is_comment.all() & bool(sheet.delimiter), "comments")
     if len(rows) and len(headings) > 1:
         is_short = (grid.lengths[rows] < len(headings)) & bool(sheet.delimiter)
         is_odd = is_short | (num_required > 1) | (np.median(filled[rows]) >= _FULL_ROW)
         lone = np.flatnonzero((filled[rows] == 1) & is_odd)
         is_caption = np.zeros(len(rows), dtype=bool)
-        is_caption[lone] = [any(map(str.isalpha, "".join(grid.row(row)))) for row in rows[lone]]
+        is_caption[lone] = [
+            not re.fullmatch(r"[-$ ]*\d[\d.,]*", "".join(grid.row(row))) for row in rows[lone]
+        ]
         rows = skip(is_caption, "headings and footnotes")
     if len(rows):
         is_total = _matches(grid.column(first, rows), _TOTAL) | _matches(grid.column(first + 1, rows), _TOTAL)
-        rows = skip(is_total & ((filled[rows] < len(headings) - first) | (rows == rows[-1])), "totals")
+        # A label that is also on full rows in the body is a category, such as a grade of "average".
+        is_apart = (filled[rows] < len(headings) - first) | (rows == rows[-1])
+        rows = skip(is_total & is_apart[is_total].all(), "totals")
     _refuse_ragged(path, grid, rows, header, len(headings), sheet.delimiter)
+    if sheet.delimiter:
+        headings = [re.sub(f"^'(?={NEEDS_GUARD})", "", heading) for heading in headings]
     return Body(headings, rows + 1, lambda place: grid.column(place, rows), sheet.delimiter, tuple(notes))
 
 
@@ -137,5 +145,5 @@ def _refuse_ragged(path: Path, grid: Grid, rows: np.ndarray, header: int, width:
             else "Give every column a cell, even an empty one, and check that the file was not cut short."
         )
         raise InputError(
-            f"{path}, row {row + 1} has {grid.lengths[row]} cells, but the header has {width}. {remedy}"
+            f"{path}, row {row + 1}: the header has {width} cells and this row {grid.lengths[row]}. {remedy}"
         )

@@ -1,4 +1,4 @@
-"""Numbers and money as people write them."""
+"""Numbers, money and seasons as people write them."""
 
 import math
 import re
@@ -15,6 +15,7 @@ UNITS = {
     **dict.fromkeys(("b", "bn", "billion"), 10**9),
 }
 
+_SEASONS = range(1871, 2101)
 _LONGEST = 60
 _MARKS: tuple[DecimalMark, ...] = (".", ",")
 _SPELLINGS = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
@@ -55,7 +56,7 @@ def _only(readings: set[Decimal], factor: Decimal | int, text: str, wanted: str)
     values = sorted(float(reading * factor) + 0.0 for reading in readings)
     if len(values) > 1:
         low, high = (f"{value:.15g}" for value in values)
-        raise InputError(f"{text!r} could mean {low} or {high}. Write it with no mark between thousands.")
+        raise InputError(f"{text!r} could mean {low} or {high}. Write {high}, or add a 0 to the decimals.")
     if not values or not math.isfinite(values[0]):
         raise InputError(f"{text[:_LONGEST]!r} is not {wanted}.")
     return values[0]
@@ -90,3 +91,18 @@ def parse_money(text: str, mark: DecimalMark | None = None, unit: int = 1) -> fl
     if mark is None and ("." if scale > 1 else ",") in digits and _readings(digits, "."):
         mark = "."
     return _only(_readings(digits, mark), (-1 if parts["sign"] else sign) * scale, text, wanted)
+
+
+def parse_seasons(text: str) -> tuple[int, ...]:
+    """The seasons of "2017-2019,2021" or "2017-19", in order and each once."""
+    seasons: set[int] = set()
+    for part in re.split(r"[,;]", text.translate(_SPELLINGS)):
+        span = re.fullmatch(r"(\d{4})(?: *- *(\d{4}|\d\d))?", part.strip(), re.ASCII)
+        first, last = (int(span[1]), int((span[1][:2] + (span[2] or span[1]))[-4:])) if span else (0, 0)
+        if first not in _SEASONS or last not in _SEASONS or last < first:
+            raise InputError(
+                f"{part.strip()[:_LONGEST]!r} is not a season from {_SEASONS[0]} to {_SEASONS[-1]}, or a "
+                "rising range of them. Write seasons like 2017-2019,2021."
+            )
+        seasons.update(range(first, last + 1))
+    return tuple(sorted(seasons))

@@ -34,6 +34,10 @@ _BATCH_ROWS = 500
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
+class _QuoteError(InputError):
+    pass
+
+
 @dataclass(frozen=True)
 class Sheet:
     """One way to read a file as rows: a workbook's sheet, or text split at one of the delimiters."""
@@ -92,15 +96,17 @@ def sheets_of(path: Path, contents: bytes, suffix: str) -> list[Sheet]:
         return _worksheets(path, contents)
     if suffix in (".xls", ".ods", ".numbers", ".xlsb"):
         raise InputError(f"{path}: {suffix} files are not read. Save it as .xlsx or .csv.")
+    check_shape(path, contents.count(b"\n") - 1, 0, max(map(contents.count, _DELIMITERS.encode())))
     text = decode(contents, path)
     if re.match(r"\s*<(!doctype|html|head|body|\?xml)", text, re.IGNORECASE):
         raise InputError(f"{path} is a web page, not a table. Download it again as CSV.")
-    encoded = text.replace("\r\r\n", "\n").rstrip("\x1a").encode()
+    # Files that were joined end to end keep their byte-order marks.
+    encoded = text.replace("\r\r\n", "\n").replace("\ufeff", "").rstrip("\x1a").encode()
     sheets = []
     for delimiter in _DELIMITERS:
         head: list[list[str]] = []
         # A fault here may only mean that the delimiter is wrong. If it is real, the full read reports it.
-        with suppress(InputError):
+        with suppress(_QuoteError):
             head.extend(islice(_split(path, encoded, delimiter, strict=False), HEAD_ROWS))
         sheets.append(Sheet(partial(_split, path, encoded, delimiter), head, delimiter=delimiter))
     return sheets
@@ -112,9 +118,11 @@ def _split(path: Path, encoded: bytes, delimiter: str, strict: bool = True) -> I
     try:
         for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
             done += 1
+            if len(row) > MAX_COLUMNS:
+                check_shape(path, done, len(row), 0)
             yield row
     except csv.Error as error:
-        raise InputError(
+        raise _QuoteError(
             f"{path}, row {done + 1}: a quotation mark is out of place or never closed ({error}). "
             'Put marks only around a whole cell, and double those inside it ("").'
         ) from None

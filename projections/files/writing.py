@@ -17,7 +17,7 @@ from projections.files.cells import NEEDS_GUARD
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SHEET_ROWS = 1_048_575
-_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+_SUFFIXES = (".csv", ".xlsx", ".parquet")
 
 
 @contextmanager
@@ -33,18 +33,18 @@ def drafting(path: Path) -> Iterator[Path]:
 
 
 def write_table(frame: pd.DataFrame, path: str | Path | None = None, *, overwrite: bool = False) -> None:
-    """Writes CSV to stdout, or the format that the suffix names: csv or tsv (also .gz), xlsx or parquet.
+    """Writes CSV to stdout, or the format that the suffix names: csv (also .csv.gz), xlsx or parquet.
 
     In CSV, text such as ``=1+1`` gets an apostrophe before it, which the readers take off again. An
     existing file is an ``InputError`` unless ``overwrite`` is set.
     """
     if path is None:
-        _guarded(frame).to_csv(sys.stdout, index=False, lineterminator="\n")
+        sys.stdout.write(_csv(frame))
         return
     path = Path(path)
-    suffix = Path(re.sub(r"(?<=sv)\.(gz|bz2|xz|zip)$", "", path.name.lower())).suffix
+    suffix = Path(re.sub(r"(?<=csv)\.(gz|bz2|xz|zip)$", "", path.name.lower())).suffix
     if suffix not in _SUFFIXES:
-        raise InputError(f"{path}: end the name with .csv, .tsv, .xlsx or .parquet.")
+        raise InputError(f"{path}: end the name with .csv, .xlsx or .parquet.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} already exists. Delete it, or choose another name.")
     with drafting(path.resolve()) as draft:
@@ -53,11 +53,9 @@ def write_table(frame: pd.DataFrame, path: str | Path | None = None, *, overwrit
         elif suffix == ".xlsx":
             _write_workbook(frame, draft)
         else:
-            # Without a byte-order mark, Excel shows accents wrongly.
-            text = _guarded(frame).to_csv(
-                index=False, sep="\t" if suffix == ".tsv" else ",", lineterminator="\n"
-            )
+            text = _csv(frame)
             with LocalFileSystem().open(str(draft), "wb", compression="infer") as file:
+                # Without a byte-order mark, Excel shows accents wrongly.
                 file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
@@ -65,7 +63,7 @@ def _printable(text: str) -> str:
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def _guarded(frame: pd.DataFrame) -> pd.DataFrame:
+def _csv(frame: pd.DataFrame) -> str:
     def guard(value: Any) -> Any:
         if not isinstance(value, str):
             return value
@@ -74,8 +72,8 @@ def _guarded(frame: pd.DataFrame) -> pd.DataFrame:
     text = frame.select_dtypes(exclude=["number", "bool", "datetime"])
     guarded = frame.copy()
     for name in text:
-        guarded[name] = text[name].map(guard)
-    return guarded.rename(columns=guard)
+        guarded[name] = pd.Series([guard(value) for value in text[name].tolist()], frame.index, dtype=object)
+    return guarded.rename(columns=guard).to_csv(index=False, lineterminator="\n")
 
 
 def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
