@@ -47,7 +47,13 @@ def allocate(roster: Roster, rules: Rules, model: Model) -> DepthChart:
     if model == "additive":
         return DepthChart(
             tuple(
-                Share(pick.slot, pick.player, rules.playing_time(side), rules.position(side.positions[0]).unit, side.war)
+                Share(
+                    pick.slot,
+                    pick.player,
+                    rules.playing_time(side),
+                    rules.position(side.positions[0]).unit,
+                    side.war,
+                )
                 for pick in roster.picks
                 for side in pick.player.sides
             )

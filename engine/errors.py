@@ -19,7 +19,7 @@ class InfeasibleError(Exception):
     def __str__(self) -> str:
         lines = ["No roster is legal. These rules cannot all hold:", *(f"  - {r}" for r in self.conflict)]
         if self.remedies:
-            lines += ["Any one of these mends it:", *(f"  - {remedy}" for remedy in self.remedies)]
+            lines += ["To mend it:", *(f"  - {remedy}" for remedy in self.remedies)]
         return "\n".join(lines)
 
 

@@ -17,7 +17,7 @@ BLOCK = 256
 LEVELS = 1024
 
 _NO_TIME = 1e-9
-_NO_GAIN = 1e-15
+_NO_GAIN = 1e-16
 _FAST = {"nnan", "ninf", "nsz", "contract", "arcp", "afn"}
 
 
@@ -140,7 +140,12 @@ def _queue(chosen: Integers, rate: Floats, planned: Floats, turns: Floats) -> in
                     for column in range(4):
                         turns[at, column] = turns[at - 1, column]
                     at -= 1
-                turns[at, 0], turns[at, 1], turns[at, 2], turns[at, 3] = man, role, rate[chosen[man], role], 1e9
+                turns[at, 0], turns[at, 1], turns[at, 2], turns[at, 3] = (
+                    man,
+                    role,
+                    rate[chosen[man], role],
+                    1e9,
+                )
                 count += 1
     return count
 

@@ -8,7 +8,8 @@ from engine.finances import dollars
 from engine.problem import Problem
 from engine.solution import Roster
 
-_CENTS = 0.5
+# Of the largest salary: cents in a real market.
+_ROUNDING = 1e-8
 
 
 def violations(problem: Problem, roster: Roster) -> list[str]:
@@ -60,13 +61,16 @@ def _of_choices(problem: Problem, roster: Roster) -> Iterator[str]:
 
 def _of_money(problem: Problem, roster: Roster) -> Iterator[str]:
     books, finances = accounts(problem, roster), problem.finances
-    if books.spend > problem.budget + _CENTS:
+    cents = _ROUNDING * max(1, *(player.salary for player in problem.players))
+    if books.spend > problem.budget + cents:
         yield f"it spends {dollars(books.spend)} of a {dollars(problem.budget)} budget"
-    if finances.floor is not None and books.payrolls[0] < finances.floor - _CENTS:
+    if finances.floor is not None and books.payrolls[0] < finances.floor - cents:
         yield f"the payroll of {dollars(books.payrolls[0])} is under the floor"
-    for ahead, (payroll, limit) in enumerate(zip(books.payrolls, (finances.cap, *finances.payroll_limits), strict=False)):
-        if limit is not None and payroll > limit + _CENTS:
+    for ahead, (payroll, limit) in enumerate(
+        zip(books.payrolls, (finances.cap, *finances.payroll_limits), strict=False)
+    ):
+        if limit is not None and payroll > limit + cents:
             yield f"the payroll of {dollars(payroll)} in season {ahead + 1} is over its limit"
     tax = finances.tax
-    if tax and tax.treatment == "line" and (books.taxed_payroll or 0) > tax.threshold + _CENTS:
+    if tax and tax.treatment == "line" and (books.taxed_payroll or 0) > tax.threshold + cents:
         yield "the payroll is over the tax threshold"

@@ -17,7 +17,7 @@ Seats = NDArray[np.int32]
 EMPTY = -1
 
 # Taken off the rate away from a player's first position, so that ties stay home.
-_HOME_PULL = 1e-12
+_HOME_PULL = 1e-14
 
 
 class Stints(NamedTuple):
@@ -43,7 +43,9 @@ class Pool:
         self.index = {player.id: number for number, player in enumerate(players)}
         self.war = np.array([player.total_war for player in players], dtype=float)
         self.variance = np.array([player.variance for player in players], dtype=float)
-        self.seat_slot = np.repeat(np.arange(len(rules.slots), dtype=np.int32), [s.count for s in rules.slots])
+        self.seat_slot = np.repeat(
+            np.arange(len(rules.slots), dtype=np.int32), [s.count for s in rules.slots]
+        )
         self.seat_optional = np.array([n >= slot.required for slot in rules.slots for n in range(slot.count)])
 
         # The first sides line up with the players; two-way players' second sides follow.
@@ -120,9 +122,10 @@ class Pool:
             next_seat[pick.slot] += 1
         return seats
 
-    def picks(self, seats: Seats) -> tuple[Pick, ...]:
+    def picks(self, seats: Seats, players: Sequence[Player]) -> tuple[Pick, ...]:
+        """The seats' picks from ``players``: the pool's own, at today's prices."""
         return tuple(
-            Pick(self.players[player], self.rules.slots[slot].name)
+            Pick(players[player], self.rules.slots[slot].name)
             for player, slot in zip(seats.tolist(), self.seat_slot.tolist(), strict=True)
             if player != EMPTY
         )

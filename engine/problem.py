@@ -170,6 +170,11 @@ class Problem:
             raise InputError(f"signing_hurdle is {self.hurdle}. Give 0 to 10 WAR.")
         if not 0 < self.remaining <= 1:
             raise InputError(f"remaining is {self.remaining}. Give the share of the season still to play.")
+        needs_odds = self.objective == "playoffs" or on_playoffs or self.win_target is not None
+        if self.remaining < 1 and needs_odds and self.league is None:
+            raise InputError(
+                "Odds in mid-season need the games so far. Give a game log, or use the objective wins."
+            )
 
     def _check_trades(self) -> None:
         names = Counter(trade.name for trade in self.trades)

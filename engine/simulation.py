@@ -91,7 +91,9 @@ def simulate_roster(
     war = np.zeros(num_seasons, dtype=np.float32)
     if model == "additive":
         for side, key in zip(pool.sides, keys.tolist(), strict=True):
-            war += side.war + side.war_sd * np.random.default_rng(key).standard_normal(num_seasons, np.float32)
+            war += side.war + side.war_sd * np.random.default_rng(key).standard_normal(
+                num_seasons, np.float32
+            )
         return war
 
     chosen, quantiles = chosen_stints(pool, roster), side_quantiles(pool)

@@ -1,1 +1,13 @@
 """Problem to solution. Nothing here reads a file, prints, or names a sport."""
+
+from engine.problem import Problem
+from engine.solution import Solution
+from solvers.clock import Clock
+from solvers.session import Session
+
+__all__ = ["Clock", "Session", "solve"]
+
+
+def solve(problem: Problem, solver: str = "auto", seed: int = 0, clock: Clock | None = None) -> Solution:
+    """The best legal roster. Raises ``InfeasibleError``, with the reason, when there is none."""
+    return Session(solver, seed).solve(problem, clock)

@@ -4,7 +4,18 @@ import numpy as np
 
 from engine.player import Player, Status
 
-_SHARES = {"SP": 5, "RP": 7, "C": 2, "1B": 1.5, "2B": 1.5, "3B": 1.5, "SS": 1.5, "LF": 1.7, "CF": 1.6, "RF": 1.7}
+_SHARES = {
+    "SP": 5,
+    "RP": 7,
+    "C": 2,
+    "1B": 1.5,
+    "2B": 1.5,
+    "3B": 1.5,
+    "SS": 1.5,
+    "LF": 1.7,
+    "CF": 1.6,
+    "RF": 1.7,
+}
 _FIELD = list(_SHARES)[2:]
 
 
@@ -15,7 +26,9 @@ def synthetic_players(num_free: int, seed: int, num_own: int = 0) -> tuple[Playe
     players = []
     for number, home in enumerate(homes.tolist()):
         is_pitcher = home in ("SP", "RP")
-        others = rng.choice(_FIELD, rng.integers(1, 3)).tolist() if not is_pitcher and rng.random() < 0.4 else []
+        others = (
+            rng.choice(_FIELD, rng.integers(1, 3)).tolist() if not is_pitcher and rng.random() < 0.4 else []
+        )
         war = rng.gamma(1.6, 0.35 if home == "RP" else 1.0) - 0.2
         usual = {"SP": 170, "RP": 60, "C": 420}.get(home, 560)
         salary = 500_000 + max(war, 0.05) * 4e6 * rng.lognormal(0, 0.45)

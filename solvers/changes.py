@@ -1,0 +1,40 @@
+"""Which changes in the market provably leave the best roster as it is."""
+
+from dataclasses import fields, replace
+
+from engine.legality import violations
+from engine.problem import Problem
+from engine.solution import Solution
+
+_MAY_TIGHTEN = ("players", "budget", "locks", "bans", "notes")
+_MUST_STAY = tuple(field.name for field in fields(Problem) if field.name not in _MAY_TIGHTEN)
+
+
+def cannot_change(old: Problem, solution: Solution, new: Problem) -> bool:
+    """True if no roster gained by the change, and the old best is still legal at the same score."""
+    if len(old.players) != len(new.players) or new.budget > old.budget:
+        return False
+    if not (old.locks <= new.locks and old.bans <= new.bans):
+        return False
+    for name in _MUST_STAY:
+        if getattr(old, name) is not getattr(new, name) and getattr(old, name) != getattr(new, name):
+            return False
+    # The weight on future cost is set at the roster with no signings, which these can alter.
+    touched = (new.locks - old.locks) | (new.bans - old.bans)
+    if solution.future_weight is not None and any(new.by_id[id_].status != "free" for id_ in touched):
+        return False
+
+    for before, after in zip(old.players, new.players, strict=True):
+        if before is after or before == after:
+            continue
+        same_man = (
+            replace(after, salary=before.salary, future=before.future, estimates=before.estimates) == before
+        )
+        is_dearer = len(before.future) == len(after.future) and all(
+            later.salary >= earlier.salary and later.war == earlier.war
+            for earlier, later in zip((before, *before.future), (after, *after.future), strict=True)
+        )
+        # Under a floor, a higher salary can be of use.
+        if not (same_man and is_dearer and after.status == "free" and new.finances.floor is None):
+            return False
+    return not violations(new, solution.roster)

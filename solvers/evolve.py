@@ -1,0 +1,129 @@
+"""A genetic search with DEAP. Every individual is a legal roster, and the leader also climbs by swaps."""
+
+import random
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from deap import algorithms, base, tools
+from scipy.optimize import linear_sum_assignment
+
+from engine.pool import EMPTY
+from engine.progress import report
+from solvers import moves
+from solvers.scoring import Genomes
+from solvers.search import Search
+from solvers.task import Found, Task, fresh_seed
+
+_POPULATION = 48
+_OFFSPRING = 192
+_CROSSOVER = 0.35
+_PATIENCE = 16
+_MAX_GENERATIONS = 400
+
+_GLOBAL_RANDOM = threading.Lock()
+
+
+class _Fitness(base.Fitness):
+    weights = (1.0, 1.0)
+
+
+class _Individual:
+    __slots__ = ("fitness", "genome")
+
+    def __init__(self, genome: Genomes) -> None:
+        self.genome, self.fitness = genome, _Fitness()
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """DEAP draws from the global generator, which is the caller's to keep."""
+    with _GLOBAL_RANDOM:
+        state = random.getstate()
+        random.seed(seed)
+        try:
+            yield
+        finally:
+            random.setstate(state)
+
+
+def _founder(search: Search) -> Genomes | None:
+    """The cheapest way to fill the seats. Where that breaks a rule, any legal roster, whatever its value."""
+    task, board = search.task, search.board
+    num_players, num_seats = len(board.fits) - 1, board.fits.shape[1]
+    prices = task.terms.costs[0].items[:num_players] / task.terms.money_unit - 1e3 * board.locked[:-1]
+    costs = np.where(board.fits[:-1], prices[:, None], np.inf)
+    vacancies = np.tile(
+        np.where(board.fits[EMPTY], -1.0, np.inf), (num_seats - task.problem.rules.sizes[0], 1)
+    )
+    try:
+        rows, seats = linear_sum_assignment(np.vstack([costs, vacancies]))
+    except ValueError:  # the seats cannot all be filled
+        return None
+    genome = np.zeros(num_seats + len(task.problem.trades), dtype=np.int32)
+    genome[seats] = np.where(rows < num_players, rows, EMPTY)
+    if len(seats) == num_seats and task.allows(genome):
+        return genome
+    point = task.maximise(task.terms.zero).point
+    return task.genome(point) if point else None
+
+
+def _evolve(search: Search) -> Genomes | None:
+    task, board = search.task, search.board
+    if (founder := _founder(search)) is None:
+        return None
+    state = np.array([fresh_seed(task.seed, 4)], dtype=np.uint64)
+    num_seats = board.fits.shape[1]
+
+    def mutate(one: _Individual) -> tuple[_Individual]:
+        return (_Individual(moves.vary(one.genome, one.genome, board, state)),)
+
+    def mate(one: _Individual, other: _Individual) -> tuple[_Individual, _Individual]:
+        return _Individual(moves.vary(one.genome, other.genome, board, state)), other
+
+    toolbox = base.Toolbox()
+    toolbox.register("mutate", mutate)
+    toolbox.register("mate", mate)
+    toolbox.register("clone", lambda one: _Individual(one.genome))
+    seen: set[bytes] = set()
+
+    def scored(genomes: Genomes) -> list[_Individual]:
+        """The genomes not met before, as individuals: without this, clones of the leader take over."""
+        keys = np.hstack([np.sort(genomes[:, :num_seats], axis=1), genomes[:, num_seats:]])
+        new = [
+            row
+            for key, row in {key.tobytes(): row for row, key in enumerate(keys)}.items()
+            if key not in seen
+        ]
+        seen.update(keys[row].tobytes() for row in new)
+        individuals = [_Individual(genome) for genome in genomes[new]]
+        for one, fitness in zip(individuals, search.fitness(genomes[new]).tolist(), strict=True):
+            one.fitness.values = fitness
+        return individuals
+
+    walk = [founder]
+    for _ in range(4 * _POPULATION):
+        walk.append(moves.vary(walk[-1], walk[-1], board, state))
+    population, stale = scored(np.array(walk)), 0
+    leader = None
+    with _seeded(fresh_seed(task.seed, 5)):
+        for generation in range(_MAX_GENERATIONS):
+            population = tools.selBest(population, _POPULATION, fit_attr="fitness.wvalues")
+            stale = stale + 1 if population[0] is leader else 0
+            leader = population[0]
+            if stale >= _PATIENCE or task.clock.has_run_out:
+                break
+            report(f"Evolving rosters, generation {generation + 1}")
+            crossover = _CROSSOVER if len(population) > 1 else 0.0
+            offspring = algorithms.varOr(population, toolbox, _OFFSPRING, crossover, 1 - crossover)
+            genomes = [one.genome for one in offspring]
+            if stale == 2:
+                genomes.append(search.climb(leader.genome))
+            population += scored(np.array(genomes))
+    return np.array([one.genome for one in population])
+
+
+def solve_by_evolution(task: Task) -> Found | None:
+    search = Search(task)
+    return search.conclude(lambda: _evolve(search))

@@ -1,0 +1,135 @@
+"""The objective of many rosters at once, on common draws. A *genome* is a roster's seats, then its trades."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine import chances, kernels
+from engine.chances import Curve, Event
+from engine.jit import in_threads
+from engine.pool import Floats, Pool
+from engine.simulation import standard_quantiles, stratified_draws
+from solvers.terms import Linear, Terms
+
+Genomes = NDArray[np.int32]
+
+# Where the objective is flat or tied, more WAR decides. These are small beside any real difference.
+CHANCE_NUDGE = 1e-7
+COST_NUDGE = 1e-8
+
+_ROSTERS_PER_JOB = 128
+
+
+class Seasons:
+    """What scoring needs of a pool and a seed. It outlives changes of price, budget and availability."""
+
+    def __init__(self, pool: Pool, seed: int) -> None:
+        self.pool, self.seed = pool, seed
+        self._curves: dict[tuple[object, ...], tuple[object, Curve]] = {}
+
+    @cached_property
+    def draws(self) -> kernels.Draws:
+        return stratified_draws(self.pool, self.seed)
+
+    def curve(self, terms: Terms, event: Event) -> Curve:
+        problem = terms.problem
+        key = (event, problem.win_target, id(problem.league))
+        if key not in self._curves:  # the league is kept too, so that its id is not reused
+            self._curves[key] = problem.league, chances.curve(problem, event, self.seed)
+        return self._curves[key][1]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """For each roster: its score, that plus the nudges that break ties, and the constrained event's chance."""
+
+    score: Floats
+    rank: Floats
+    chance: Floats
+
+
+class Scorer:
+    """Scores rosters: the objective, less the signing hurdles and ``weight`` times the future net cost."""
+
+    def __init__(self, terms: Terms, seasons: Seasons, weight: float) -> None:
+        self.terms, self.seasons, self.weight = terms, seasons, weight
+        self.problem, self.pool = terms.problem, seasons.pool
+        self.event, self.constraint = (
+            chances.objective_event(self.problem),
+            chances.constrained_event(self.problem),
+        )
+        self.is_simulated = bool(self.event or self.constraint) and self.problem.model == "depth"
+        self._num_seats = len(self.pool.seat_slot)
+
+    def total(self, form: Linear, genomes: Genomes) -> Floats:
+        """The value of a form over items for each genome."""
+        num_players = len(self.pool.players)
+        of_players = np.append(form.items[:num_players], 0.0)  # an empty seat picks the 0
+        seated = of_players[genomes[:, : self._num_seats]].sum(axis=1)
+        return seated + genomes[:, self._num_seats :] @ form.items[num_players:] + form.constant
+
+    def _seats(self, genomes: Genomes) -> Genomes:
+        return np.array(genomes[:, : self._num_seats], order="C")
+
+    def planned_war(self, genomes: Genomes) -> Floats:
+        if self.problem.model == "additive":
+            return np.append(self.pool.war, 0.0)[genomes[:, : self._num_seats]].sum(axis=1)
+        seats, war = self._seats(genomes), np.empty(len(genomes))
+        kernels.plan_each(seats, self.pool.seat_slot, self.pool.stints, war)
+        return war
+
+    def _draws(self, genomes: Genomes, war: Floats) -> kernels.Draws:
+        if self.problem.model == "additive":  # the sum is normal, so its quantiles serve as draws
+            spread = np.sqrt(self.total(self.terms.variance, genomes))
+            return (war[:, None] + spread[:, None] * standard_quantiles()[4::8]).astype(np.float32)
+        pool, seats, common = self.pool, self._seats(genomes), self.seasons.draws
+        draws = np.empty((len(genomes), kernels.LEVELS), dtype=np.float32)
+        jobs = [slice(first, first + _ROSTERS_PER_JOB) for first in range(0, len(seats), _ROSTERS_PER_JOB)]
+        in_threads(
+            lambda rows: kernels.play_each(seats[rows], pool.seat_slot, pool.stints, common, draws[rows]),
+            jobs,
+        )
+        return draws
+
+    def chances(self, genomes: Genomes, war: Floats, asked: list[tuple[Event, Floats]]) -> list[Floats]:
+        """The chance of each event, with each roster's WAR moved by its shift."""
+        if chances.has_closed_form(self.problem):
+            variance = self.total(self.terms.variance, genomes)
+            return [chances.threshold(self.problem, event).chance(war + by, variance) for event, by in asked]
+        draws, answers = self._draws(genomes, war), []
+        for event, shifts in asked:
+            curve = self.seasons.curve(self.terms, event)
+            answers.append(np.empty(len(genomes)))
+            kernels.read_curve(
+                draws, shifts, float(curve.spread_scale), curve.war, curve.chances, answers[-1]
+            )
+        return answers
+
+    def __call__(self, genomes: Genomes) -> Scores:
+        terms, problem = self.terms, self.problem
+        war, hurdles = self.planned_war(genomes), self.total(terms.hurdles, genomes)
+        asked = [(self.event, -hurdles), (self.constraint, np.zeros(len(genomes)))]
+        wanted = [(event, shifts) for event, shifts in asked if event]
+        found = self.chances(genomes, war, wanted) if wanted else []
+        chance = found[-1] if self.constraint else np.ones(len(genomes))
+        future, thrift = self.weight * self.total(terms.future, genomes), self.total(terms.thrift, genomes)
+
+        if problem.objective == "cost":
+            score = -np.max([self.total(cost, genomes) for cost in terms.costs], axis=0) - future
+            return Scores(score, score + COST_NUDGE * terms.money_unit * war, chance)
+        if self.event is None:
+            score = problem.remaining * (war - hurdles) - future
+            return Scores(score, score + problem.remaining * thrift, chance)
+        merit = war - hurdles
+        if chances.has_closed_form(problem):
+            variance = self.total(terms.variance, genomes)
+            merit = chances.threshold(problem, self.event).z_score(merit, variance).clip(-100, 100)
+        return Scores(found[0] - future, found[0] - future + CHANCE_NUDGE * (merit + thrift), chance)
+
+    def gain_per_war(self, genome: Genomes, event: Event) -> float:
+        """How fast the event's chance grows with this roster's full-season WAR."""
+        both = np.array([genome, genome])
+        ((below, above),) = self.chances(both, self.planned_war(both), [(event, np.array([-0.5, 0.5]))])
+        return float(above - below)

@@ -1,0 +1,187 @@
+"""A solver that stays alive while the market moves."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, get_args
+
+from engine import chances
+from engine.allocation import arrange
+from engine.errors import InfeasibleError, InputError, did_you_mean
+from engine.finances import Finances
+from engine.legality import violations
+from engine.problem import Problem
+from engine.progress import report
+from engine.solution import Roster, Solution
+from solvers.changes import cannot_change
+from solvers.clock import Clock
+from solvers.diagnosis import explain
+from solvers.evolve import solve_by_evolution
+from solvers.exact import solve_exactly
+from solvers.milp import solve_linear
+from solvers.monte_carlo import solve_by_monte_carlo
+from solvers.task import Found, Task, Workspace
+from solvers.terms import Terms
+
+SolverName = Literal["auto", "milp", "chance", "evolve"]
+
+_EVENT_WORDS = {"playoffs": "the playoffs", "win-target": "the win target"}
+
+
+class Session:
+    """Solves one problem after another, and reuses the model, the draws and the rosters found so far."""
+
+    def __init__(self, solver: str = "auto", seed: int = 0) -> None:
+        if solver not in (names := get_args(SolverName)):
+            raise InputError(
+                f"No solver is named {solver!r}.{did_you_mean(solver, names)} Use {', '.join(names)}."
+            )
+        if not 0 <= seed < 2**32:
+            raise InputError(f"The seed is {seed}. Give a whole number from 0 to {2**32 - 1}.")
+        self.solver, self.seed = solver, seed
+        self.num_solves = 0
+        self._workspace: Workspace | None = None
+        self._last: tuple[Problem, Solution] | None = None
+        self._baseline: tuple[object, Roster] | None = None
+
+    def solve(self, problem: Problem, clock: Clock | None = None) -> Solution:
+        """The best roster. A change since the last problem that provably cannot alter it costs no solve."""
+        if self._last and cannot_change(*self._last, problem):
+            solution = self._last[1]
+        else:
+            task = self.task(problem, clock)
+            if (found := self.attempt(task)) is None:
+                raise self._why_not(task)
+            solution = found
+            if task.clock.has_run_out and solution.status != "optimal":
+                return replace(
+                    solution, notes=(*solution.notes, "Stopped early: this is the best roster so far.")
+                )
+        self._last = problem, solution
+        return solution
+
+    def task(
+        self, problem: Problem, clock: Clock | None = None, unlike: Sequence[Roster] = (), distance: int = 1
+    ) -> Task:
+        """The problem made ready for ``attempt``, limited to rosters that differ from each of ``unlike``."""
+        task = self._unweighted(problem, clock)
+        cuts = tuple(task.terms.differing(roster, distance) for roster in unlike)
+        return replace(task, weight=self._future_weight(task), cuts=cuts)
+
+    def _unweighted(self, problem: Problem, clock: Clock | None = None) -> Task:
+        if self._workspace is None or not self._workspace.serves(problem):
+            self._workspace = Workspace(problem, self.seed)
+        last = self._last[1].roster if self._last and self._last[0].rules == problem.rules else None
+        return Task(Terms(problem), self._workspace, 0.0, self.seed, clock or Clock(), last)
+
+    def attempt(self, task: Task, cutoff: float = -math.inf) -> Solution | None:
+        """The task's best roster, or None if there is none. May also give None if none scores ``cutoff``."""
+        self.num_solves += 1
+        report("Solving")
+        name, found, notes = self._dispatch(task, cutoff)
+        if found is None:
+            return None
+        problem = task.problem
+        roster = arrange(task.roster(found.genome), problem.rules, problem.model)
+        if broken := violations(problem, roster):
+            raise RuntimeError(f"The {name} solver returned an illegal roster: {'; '.join(broken)}.")
+        score = float(task.scorer(found.genome[None]).score[0])
+        bound = score if found.is_proven else found.bound and max(found.bound, score)
+        weight = task.weight if task.terms.future.items.any() else None
+        return Solution(
+            roster, "optimal" if found.is_proven else "best-found", name, score, bound, weight, notes
+        )
+
+    def _dispatch(self, task: Task, cutoff: float) -> tuple[str, Found | None, tuple[str, ...]]:
+        problem = task.problem
+        event, constraint = chances.objective_event(problem), chances.constrained_event(problem)
+        if self.solver == "evolve":
+            return "evolve", solve_by_evolution(task), ()
+        if not (event or constraint):
+            return "milp", solve_linear(task, task.maximise, cutoff), ()
+        if self.solver == "milp" and not constraint:
+            wins = self.task(_for_wins(problem, self._slope(task)), task.clock)
+            found = solve_linear(replace(wins, cuts=task.cuts), replace(wins, cuts=task.cuts).maximise)
+            note = f"milp maximised expected {problem.rules.standings.unit}, not the objective {event}."
+            return "milp", found and Found(found.genome), (note,)
+        notes = ("milp cannot keep min_probability, so chance solved this.",) if self.solver == "milp" else ()
+        if chances.has_closed_form(problem):
+            return "chance", solve_exactly(task, cutoff), notes
+        return "chance", solve_by_monte_carlo(task), notes
+
+    def no_signings(self, problem: Problem) -> Roster:
+        """The best that the held players and replacements can do. Slots that they cannot fill stay empty."""
+        stay = tuple(player for player in problem.players if player.status in ("own", "replacement"))
+        ids = {player.id for player in stay}
+        key = (
+            stay,
+            problem.locks & ids,
+            problem.bans & ids,
+            problem.rules,
+            problem.model,
+            problem.finances.cap,
+        )
+        if self._baseline is None or self._baseline[0] != key:
+            self._baseline = key, _best_without_signings(problem, *key[:3]) if stay else Roster(())
+        return self._baseline[1]
+
+    def _slope(self, task: Task) -> float:
+        """The objective's gain per WAR in the rest of the season, at the roster with no signings."""
+        if (event := chances.objective_event(task.problem)) is None or not task.terms.future.items.any():
+            return 1.0
+        genome = task.genome(self.no_signings(task.problem))
+        return task.scorer.gain_per_war(genome, event) / task.problem.remaining
+
+    def _future_weight(self, task: Task) -> float:
+        finances = task.problem.finances
+        if finances.future_weight is not None:
+            return finances.future_weight
+        return 1.0 if task.problem.objective == "cost" else self._slope(task) / finances.dollars_per_win
+
+    def _why_not(self, task: Task) -> InfeasibleError:
+        problem, event = task.problem, chances.constrained_event(task.problem)
+        if event is None or task.maximise(task.terms.zero).point is None:
+            return explain(task)
+        finances = replace(problem.finances, future_weight=0.0)
+        boldest = problem.replace(
+            objective=event, min_probability=None, signing_hurdle=0.0, finances=finances
+        )
+        best = Session("chance", self.seed).solve(boldest)
+        # A simulated chance must clear the minimum by a few standard errors.
+        most = (
+            best.score if best.status == "optimal" else min(best.score, problem.min_probability or 1) - 0.01
+        )
+        return InfeasibleError(
+            (
+                f"min_probability asks for a {problem.min_probability:.1%} chance of {_EVENT_WORDS[event]}",
+                f"the best roster {'' if best.status == 'optimal' else 'found '}has {best.score:.1%}",
+                *(limit.words for limit in task.terms.limits),
+            ),
+            (
+                f"lower min_probability to {math.floor(most * 1000) / 1000:g}"
+                if most >= 0.001
+                else "drop min_probability",
+            ),
+        )
+
+
+def _for_wins(problem: Problem, slope: float) -> Problem:
+    weight = problem.finances.future_weight
+    finances = replace(problem.finances, future_weight=weight and weight / max(slope, 1e-4))
+    return problem.replace(objective="wins", finances=finances)
+
+
+def _best_without_signings(
+    problem: Problem, players: tuple, locks: frozenset[str], bans: frozenset[str]
+) -> Roster:
+    rules, cap = problem.rules, None if problem.rules.sunk_salaries else problem.finances.cap
+    unfinished = replace(
+        rules, slots=tuple(replace(slot, optional=slot.count) for slot in rules.slots), min_size=0
+    )
+    money = Finances(cap=cap, future_weight=0.0)
+    for slots, kept in ((rules, locks), (unfinished, locks), (unfinished, frozenset())):
+        session = Session("milp")
+        alone = Problem(players, slots, model=problem.model, locks=kept, bans=bans, finances=money)
+        if solution := session.attempt(session.task(alone)):
+            return solution.roster
+    raise AssertionError("An empty roster is always legal.")

@@ -1,0 +1,80 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from engine.accounts import accounts
+from engine.errors import InfeasibleError
+from solvers import solve
+from tests.support.brute_force import chance, feasible_rosters, score, small_problem
+
+
+def check(problem, solver="auto", status="optimal"):
+    rosters = feasible_rosters(problem)
+    if not rosters:
+        with pytest.raises(InfeasibleError):
+            solve(problem, solver)
+        return None
+    solution = solve(problem, solver)
+    best = max(score(problem, roster, solution.future_weight) for roster in rosters)
+    tolerance = 10 if problem.objective == "cost" else 2e-5
+    assert solution.status == status
+    assert score(problem, solution.roster, solution.future_weight) == pytest.approx(best, abs=tolerance)
+    assert solution.score == pytest.approx(best, abs=tolerance)
+    if problem.min_probability:
+        assert chance(problem, solution.roster) >= problem.min_probability - 1e-6
+    return solution
+
+
+@pytest.mark.parametrize("model", ["additive", "depth"])
+@pytest.mark.parametrize("objective", ["wins", "cost"])
+@pytest.mark.parametrize("seed", range(8))
+def test_milp(seed, objective, model):
+    check(small_problem(seed, model, objective=objective), "milp")
+
+
+@pytest.mark.parametrize("target", [52, 58, 63, 68, 75])
+@pytest.mark.parametrize("seed", range(10))
+def test_best_chance_for_favourites_and_underdogs(seed, target):
+    check(small_problem(seed, objective="win-target", win_target=target), "chance")
+
+
+@pytest.mark.parametrize("objective", ["wins", "cost", "win-target"])
+@pytest.mark.parametrize(("target", "least"), [(57, 0.9), (60, 0.7), (61, 0.5), (65, 0.25), (68, 0.08)])
+@pytest.mark.parametrize("seed", range(5))
+def test_chance_constraints(seed, target, least, objective):
+    hurdle = 0.4 * (seed % 2)
+    check(
+        small_problem(
+            seed, objective=objective, win_target=target, min_probability=least, signing_hurdle=hurdle
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "objective"),
+    [("additive", "wins"), ("depth", "wins"), ("additive", "cost"), ("additive", "win-target")],
+)
+@pytest.mark.parametrize("seed", range(8))
+def test_contracts_trades_and_tax(seed, model, objective):
+    if objective == "wins":
+        goal = {"remaining": random.Random(seed).choice([1.0, 0.4])}
+    else:
+        goal = {"win_target": 58 + seed}
+    check(small_problem(seed, model, contracts=True, objective=objective, **goal))
+
+
+@pytest.mark.parametrize(("model", "objective"), [("depth", "wins"), ("additive", "win-target")])
+@pytest.mark.parametrize("seed", range(8))
+def test_evolve_finds_small_optima(seed, model, objective):
+    problem = small_problem(seed, model, contracts=seed % 2, objective=objective, win_target=60)
+    check(problem, "evolve", "best-found")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_cheapest_of_tied_rosters_wins(seed):
+    problem = small_problem(seed)
+    problem = problem.replace(players=[replace(p, war=float(round(p.war / 2))) for p in problem.players])
+    if solution := check(problem):
+        tied = [r for r in feasible_rosters(problem) if score(problem, r, None) == solution.score]
+        assert accounts(problem, solution.roster).spend == min(accounts(problem, r).spend for r in tied)
