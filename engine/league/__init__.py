@@ -4,6 +4,7 @@ from engine.league.curves import Curves, strength_curves
 from engine.league.formats import Format, season_format
 from engine.league.model import Club, League, Matchup
 from engine.league.odds import MAX_SEASONS, ClubOdds, LeagueOdds, simulate_league
+from engine.league.schedule import shortened
 from engine.league.typical import typical_league
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "LeagueOdds",
     "Matchup",
     "season_format",
+    "shortened",
     "simulate_league",
     "strength_curves",
     "typical_league",

@@ -105,7 +105,9 @@ def _play_games(layout: Layout, keys: Array, rating: Array, wins: Array, pair_wi
 
 
 @_inner
-def _order_clubs(layout: Layout, keys: Array, wins: Array, pair_wins: Array, ties: Array, order: Array) -> None:
+def _order_clubs(
+    layout: Layout, keys: Array, wins: Array, pair_wins: Array, ties: Array, order: Array
+) -> None:
     """Gives each club its number in the standings, less the tier."""
     percentage, head_to_head, in_division = 0, 1, 2
     lot_bits = _DIVISION if layout.breaks_ties_on_record else _PERCENTAGE

@@ -5,8 +5,9 @@ A club's strength, in wins per 162 games, is
     slope * (m + spread_scale * (W - m)) + ability + shock * Z
 
 where W is a draw of its roster's WAR, m is the mean of W and Z is standard normal. Only differences matter,
-so the league plays .500 whatever the scale of the forecasts. A game's log odds are the difference in strength
-times ``LOGIT_PER_WIN``, plus the home advantage.
+so the league plays .500 whatever the scale of the forecasts. On neutral ground a game's log odds are the
+difference in strength times ``LOGIT_PER_WIN``. Playing at home adds to that chance p
+another 4 p (1 - p) (``HOME_WIN_RATE`` - 0.5).
 """
 
 from collections import Counter

@@ -1,20 +1,35 @@
 """A schedule with a season's divisional weights, for when the real one is not at hand."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.errors import InputError
 from engine.league.formats import season_format
-from engine.league.model import Club, Matchup
+from engine.league.model import Club, League, Matchup
 
+_MOST_GAMES = 200
 _BALANCING_ROUNDS = 200
 _FIRST_ROTATION = 2002
 _REGIONAL_SEASON = 2020
 
 
+def shortened(league: League, num_games: int) -> League:
+    """The same clubs and playoffs, after a season of this many games with the usual weights."""
+    if not 1 <= num_games <= _MOST_GAMES:
+        raise InputError(f"A season cannot have {num_games} games. Give 1 to {_MOST_GAMES}.")
+    played = [matchup for matchup in league.schedule if matchup.home_wins or matchup.away_wins]
+    return replace(
+        league,
+        format=replace(league.format, num_games=num_games),
+        schedule=generate_schedule(league.season, league.clubs, played, num_games),
+    )
+
+
 def generate_schedule(
-    season: int, clubs: Sequence[Club], played: Sequence[Matchup] = ()
+    season: int, clubs: Sequence[Club], played: Sequence[Matchup] = (), num_games: int | None = None
 ) -> tuple[Matchup, ...]:
     """The games ``played``, and enough others to give every club a full season."""
     teams = [club.team for club in clubs]
@@ -23,7 +38,7 @@ def generate_schedule(
         results[teams.index(matchup.home), teams.index(matchup.away)] += matchup.home_wins, matchup.away_wins
     hosted = results.sum(axis=2)
     met = hosted + hosted.T
-    full = np.full(len(clubs), season_format(season).num_games)
+    full = np.full(len(clubs), num_games or season_format(season).num_games)
     usual = _balance(_weights(season, clubs), full)
     left = np.maximum(full - met.sum(axis=1), 0)
     meetings = _round(_balance(np.maximum(usual - met, usual / 1000), left), left)

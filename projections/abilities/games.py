@@ -1,10 +1,11 @@
-"""Games, from a Retrosheet game log or a table of scores."""
+"""Games, from a Retrosheet game log or a table of scores, and prior means from a table of projections."""
 
 from pathlib import Path
 
 import pandas as pd
 
 from engine.errors import InputError
+from projections.abilities.totals import WINS_PER_RUN
 from projections.files import Column, Table, read_rows, read_table
 from projections.files.sheets import PARQUETS
 
@@ -49,6 +50,16 @@ def read_games(path: str | Path) -> pd.DataFrame:
     games = games.assign(home=games.home.map(spelling), away=games.away.map(spelling))
     _refuse(table, games.home == games.away, "away", "a club cannot play itself. Mend one of the names.")
     return games[[column.name for column in _COLUMNS]]
+
+
+def read_prior_means(path: str | Path) -> dict[str, float]:
+    """Runs a game above the average, from each ``team``'s projected ``wins`` in 162 games."""
+    wins = Column("wins", ("expected_wins", "projected_wins", "W"), "number", required=True)
+    table = read_table(path, (Column("team", ("club",), required=True), wins))
+    rows = table.frame
+    _refuse(table, rows.team.duplicated(), "team", "this team is listed twice. Keep one row.")
+    _refuse(table, ~rows.wins.between(1, 162), "wins", "give wins in a season of 162 games, such as 85.5.")
+    return dict(zip(rows.team, (rows.wins - rows.wins.mean()) / WINS_PER_RUN, strict=True))
 
 
 def _refuse(table: Table, is_bad: pd.Series, column: str, remedy: str) -> None:

@@ -23,8 +23,8 @@ def abilities_from_totals(
     The priors are those of the game-by-game model. A club's mean margin is taken as normal about its ability,
     whomever it played, and sigma_a is integrated out on a grid.
     """
-    margin = np.divide(run_differential, num_games)
-    noise = np.divide(_GAME_SD**2, num_games)
+    margin = np.asarray(run_differential) / np.asarray(num_games)
+    noise = _GAME_SD**2 / np.asarray(num_games)
     variance = _SIGMA_A**2 + noise
     deviance = (margin**2 / variance + np.log(variance)).sum(axis=1) + (_SIGMA_A[:, 0] / PRIOR_SIGMA_A) ** 2
     weight = np.exp((deviance.min() - deviance) / 2)

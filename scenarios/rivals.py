@@ -1,0 +1,63 @@
+"""Each club's real roster, picked and simulated just as ours is."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.progress import listening, report
+from engine.rules import Model
+from engine.sports.baseball import mlb
+from projections.cache import cached, code_version
+from scenarios.offseason import Winter
+
+_NUM_SEASONS = 32_768
+_NUM_LEVELS = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    """Equally likely values of a roster's WAR, and the WAR that it would lose with each of its players."""
+
+    war: tuple[float, ...]
+    losses: tuple[tuple[str, float], ...]
+
+
+def rosters_key(winter: Winter, model: Model) -> tuple[object, ...]:
+    """All that the clubs' rosters depend on, for the cache."""
+    rosters = [(team, winter.opening_roster(team)) for team in winter.teams]
+    return winter.season, model, rosters, code_version("engine", "solvers", "scenarios.candidates", __name__)
+
+
+def real_rosters(winter: Winter, model: Model) -> dict[str, Rival]:
+    """The best roster that each club could field from the players that it really had."""
+
+    def compute() -> dict[str, Rival]:
+        rivals = {}
+        for done, team in enumerate(winter.teams):
+            report(f"Picking the rosters of {winter.season}", done, len(winter.teams))
+            with listening(None):
+                rivals[team] = _real_roster(winter, team, model)
+        return rivals
+
+    return cached("rivals", rosters_key(winter, model), compute)
+
+
+def _real_roster(winter: Winter, team: str, model: Model) -> Rival:
+    # Imported here: a league that is in the cache needs neither Pyomo nor numba.
+    from engine.allocation import allocate
+    from engine.problem import Problem
+    from engine.simulation import simulate_roster
+    from solvers import solve
+
+    rules = mlb(winter.season, winter.league_of(team))
+    players = winter.opening_roster(team) + winter.replacements(rules)
+    roster = solve(Problem(players, rules, model=model, objective="wins"), solver="milp").roster
+    draws = simulate_roster(roster, rules, model, num_seasons=_NUM_SEASONS, seed=0)
+    levels = np.sort(draws).reshape(_NUM_LEVELS, -1).mean(axis=1, dtype=np.float64)
+    planned = allocate(roster, rules, model).war
+    losses = []
+    for pick in roster.picks:
+        if pick.player.status == "own":
+            rest = replace(roster, picks=tuple(other for other in roster.picks if other is not pick))
+            losses.append((pick.player.id, round(max(planned - allocate(rest, rules, model).war, 0.0), 3)))
+    return Rival(tuple(levels.round(3).tolist()), tuple(losses))
