@@ -6,18 +6,19 @@ from functools import partial
 
 from engine.errors import InputError
 from engine.finances import Finances
-from engine.league import League, typical_league
+from engine.league import League, season_format, shortened, typical_league
 from engine.player import Player, Side
 from engine.problem import Problem
 from engine.rules import Rules
 from engine.sports import baseball
-from projections.baseball import DEFAULT_METHOD, spread
+from projections.baseball import DEFAULT_METHOD, MAX_AHEAD, last_season, spread
 from projections.files.layout import listed
 from scenarios.candidates import side_name
-from scenarios.clubs import Club, clubs_of, find_club
+from scenarios.clubs import clubs_of, find_club
 from scenarios.contracts import Outlook
 from scenarios.draft import Draft, finish
-from scenarios.joining import join_files
+from scenarios.joining import Joined, join_files
+from scenarios.league import real_league
 from scenarios.offseason import FIRST_WINTER, Sources, Winter, load_winter
 from scenarios.players_table import read_players
 from scenarios.prices import market_prices
@@ -86,19 +87,19 @@ def _baseball_draft(scenario: Scenario) -> Draft:
         )
         notes += [f"Loaded {len(players):,} players from {scenario.players}: {counts}.", *table_notes]
 
-    needs_league = _needs_league(scenario)
-    has_rivals = club is not None and scenario.season is not None and season >= FIRST_WINTER
-    winter = None
-    if not scenario.players or scenario.market or scenario.projections or (needs_league and has_rivals):
-        winter = _fill_from_winter(scenario, draft, club)
+    needs_league, winter = _needs_league(scenario, season), None
+    needs_players = not scenario.players or scenario.market or scenario.projections
+    if needs_players or scenario.as_of or (needs_league and _has_winter(scenario)):
+        winter = _fill_from_winter(scenario, draft, club.id if club else None)
     if needs_league and winter and club:
-        from scenarios.league import real_league
-
         day = scenario.as_of if scenario.as_of and winter.is_under_way(scenario.as_of) else None
-        draft.league = real_league(winter, club.id, model=scenario.model, games=scenario.games, as_of=day)
+        _play_in(
+            scenario,
+            draft,
+            real_league(winter, club.id, model=scenario.model, games=scenario.games, as_of=day),
+        )
     elif needs_league:
-        draft.league = typical_league(season, league)
-    _set_length(scenario, draft)
+        _play_in(scenario, draft, typical_league(season, league))
     return draft
 
 
@@ -121,13 +122,23 @@ def _check_keys(scenario: Scenario) -> None:
             )
 
 
-def _needs_league(scenario: Scenario) -> bool:
+def _needs_league(scenario: Scenario, season: int) -> bool:
     on_playoffs = scenario.min_probability is not None and scenario.win_target is None
+    if scenario.goal in ("playoffs", "title") or on_playoffs or scenario.as_of or scenario.season_games:
+        return True
+    if season < baseball.FIRST_SEASON:
+        return False
     # With a league under every objective, expected wins do not jump when only the objective changes.
     is_usual = scenario.model == "depth" and scenario.slots is None
-    is_usual &= (scenario.season or baseball.FIRST_SEASON) >= baseball.FIRST_SEASON
-    is_dated = scenario.as_of is not None or scenario.season_games is not None
-    return scenario.goal in ("playoffs", "title") or on_playoffs or is_usual or is_dated
+    return is_usual or season_format(season).num_games < _FULL_SEASON
+
+
+def _has_winter(scenario: Scenario) -> bool:
+    if scenario.team is None or scenario.season is None:
+        return False
+    return scenario.season >= FIRST_WINTER and (
+        bool(scenario.war) or scenario.season <= last_season() + MAX_AHEAD
+    )
 
 
 def _spread(rules: Rules, side: Side) -> tuple[float, float]:
@@ -135,62 +146,63 @@ def _spread(rules: Rules, side: Side) -> tuple[float, float]:
     return float(war_sd), float(skew)
 
 
-def _fill_from_winter(scenario: Scenario, draft: Draft, club: Club | None) -> Winter:
-    """Adds the built-in players and those of the scenario's files, and gives the winter that results."""
+def _joined_winter(scenario: Scenario, draft: Draft, team: str | None) -> Joined:
+    """The built-in winter with the scenario's files worked in, as it stood on the scenario's day."""
     assert scenario.season
     winter, day = load_winter(scenario.season, sources_of(scenario)), scenario.as_of
     draft.notes += winter.notes
-    is_under_way = day is not None and winter.is_under_way(day)
-    if day and is_under_way:
-        winter = replace(winter.on(day), market_label="none, since the season is under way")
-        moved = (
-            "with the transactions since"
-            if winter.moves
-            else "with no later move, as no transactions are given"
+    if day and winter.is_under_way(day):
+        moves = "after the moves since" if winter.moves else "with no later move, for want of transactions"
+        labels = {"held_label": f"its opening-day players, {moves}", "market_label": "the winter is over"}
+        joined = join_files(scenario, replace(winter.on(day), **labels), draft.players, team, draft.rules)
+        return replace(joined, knows_signings=False)
+    joined = join_files(scenario, winter, draft.players, team, draft.rules)
+    if day is None:
+        return joined
+    if not winter.moves:
+        raise InputError(
+            f"as_of is {day}, in the winter, so it needs the dates of signings. Name Retrosheet's file "
+            "under transactions, or run `hotstove data fetch transactions`."
         )
-        winter = replace(winter, held_label=f"its opening-day players, {moved}")
-    joined = join_files(scenario, winter, draft.players, club.id if club else None, draft.rules)
-    winter = joined.winter
-    if day and not is_under_way:
-        if not winter.moves:
-            raise InputError(
-                f"as_of is {day}, in the winter, so it needs the dates of signings. Name Retrosheet's file "
-                "under transactions, or run `hotstove data fetch transactions`."
+    draft.notes.append(f"Those who signed before {day} are off the market.")
+    for id_, player in list(draft.players.items()):
+        if player.status == "free" and winter.signed_on.get(id_, day) < day:
+            draft.players[id_] = replace(
+                player, status="own" if winter.signed_by.get(id_) == team else "trade"
             )
-        winter = winter.on(day)
-        draft.notes.append(f"Those who signed before {day} are off the market.")
+    return replace(joined, winter=joined.winter.on(day))
 
+
+def _fill_from_winter(scenario: Scenario, draft: Draft, team: str | None) -> Winter:
+    """Adds the built-in players and those of the scenario's files, and gives the winter that results."""
+    joined = _joined_winter(scenario, draft, team)
+    winter = joined.winter
     if scenario.players:
-        own = [
-            winter.players[id_] if id_ in joined.projected else player
-            for id_, player in draft.players.items()
-        ]
-        own = [replace(player, status=draft.players[player.id].status) for player in own]
-        market = winter.market if scenario.market else ()
-        if club:
+        for id_ in joined.projected & draft.players.keys():
+            draft.players[id_] = replace(winter.players[id_], status=draft.players[id_].status)
+        loaded = winter.market if scenario.market else ()
+        if team:
             draft.notes.append(f"Rivals are rated by the {winter.sources.forecast} forecast.")
     else:
-        own, market = list(winter.held(club.id) if club else joined.roster), winter.market
+        held = winter.held(team) if team else joined.roster
+        loaded = held + winter.market
         draft.notes.append(
-            f"Loaded {len(own)} held players ({winter.held_label}) and {len(market)} on the market "
+            f"Loaded {len(held)} held players ({winter.held_label}) and {len(winter.market)} on the market "
             f"({winter.market_label}), with the {winter.sources.forecast} forecast."
         )
-    draft.players = {player.id: player for player in (*own, *market)}
+        if not winter.on_market and not scenario.as_of:
+            draft.notes.append("To fill the market, name a Cot's or Spotrac sheet under the key `market`.")
+        if team and joined.knows_signings and not scenario.roster:
+            draft.budget = winter.spent(team)
+    draft.players |= {player.id: player for player in loaded}
     draft.others, draft.holders = winter.players, winter.held_by
     draft.later_war = Outlook(winter, scenario.horizon)
-    draft.retired = joined.retired & draft.players.keys()
-    draft.notes += joined.notes
-    draft.notes += _estimates([*market] if scenario.players else [*own, *market], winter)
-    if club and joined.knows_signings and not (scenario.players or scenario.roster or is_under_way):
-        draft.budget = winter.spent(club.id)
-    if not market and not scenario.players and not is_under_way:
-        draft.notes.append(
-            f"To fill the market, name a Cot's or Spotrac sheet of {winter.season} under `market`."
-        )
+    draft.retired = joined.retired.intersection(winter.on_market)
+    draft.notes += [*joined.notes, *_estimates(loaded, winter)]
     return winter
 
 
-def _estimates(players: list[Player], winter: Winter) -> list[str]:
+def _estimates(players: tuple[Player, ...], winter: Winter) -> list[str]:
     notes = []
     if priors := [player.name for player in players if "war" in player.estimates]:
         notes.append(
@@ -205,14 +217,16 @@ def _estimates(players: list[Player], winter: Winter) -> list[str]:
     return notes
 
 
-def _set_length(scenario: Scenario, draft: Draft) -> None:
-    league: League | None = draft.league
-    if league is None:
-        return
-    draft.remaining = league.remaining
+def _play_in(scenario: Scenario, draft: Draft, league: League) -> None:
     if league.remaining == 0:
         raise InputError(f"as_of is {scenario.as_of}, when no games are left. Give an earlier day.")
-    if league.remaining < 1:
+    num_games = scenario.season_games or league.format.num_games
+    draft.league = shortened(league, num_games) if scenario.season_games else league
+    draft.remaining = league.remaining * num_games / _FULL_SEASON
+    if draft.remaining < 1:
+        left = f"{draft.remaining * _FULL_SEASON:.0f} games are to play"
         draft.notes.append(
-            f"On {scenario.as_of}, {league.remaining:.0%} of the season is left. New salaries and WAR are prorated."
+            f"About {left}, so new salaries and WAR count {draft.remaining:.0%} of a season's."
         )
+        if draft.budget is not None:
+            draft.budget *= draft.remaining

@@ -228,7 +228,7 @@ def _check_unit(draft: Draft, amounts: tuple[float | None, ...], key: str) -> No
     for amount in amounts:
         if amount and abs(amount) < _LEAST_DOLLARS:
             raise InputError(
-                f'{key} is ${amount:g}, but salaries are in dollars. If you meant millions, write "${amount:g}M".'
+                f'{key} is ${amount:g}, but salaries are in dollars. For millions, write "${amount:g}M".'
             )
 
 
@@ -280,8 +280,8 @@ def _finances(scenario: Scenario, draft: Draft) -> Finances:
     )
     if any(player.future for player in draft.players.values()):
         draft.notes.append(
-            "A contract's later seasons count as salary less projected WAR at "
-            f"{dollars(finances.dollars_per_win)} a win, discounted by {100 * finances.discount_rate:g}% a year."
+            f"A contract's later seasons count as salary less WAR at {dollars(finances.dollars_per_win)} a "
+            f"win, discounted by {100 * finances.discount_rate:g}% a year."
         )
     if finances.payroll_limits and not any(p.future for p in draft.players.values() if p.status == "own"):
         draft.notes.append(

@@ -103,7 +103,7 @@ class _Joiner:
             self.notes.append(f"{export.path}: kept the {len(rows)} rows of {self.team}.")
         if len(rows) > _LARGEST_ROSTER:
             raise InputError(
-                f"{export.path} has {len(rows):,} players, and a roster file holds {_LARGEST_ROSTER} at most. "
+                f"{export.path} has {len(rows):,} players, and a roster holds {_LARGEST_ROSTER} at most. "
                 "Keep the club's own, or add a team column."
             )
         return replace(export, rows=rows)
@@ -121,9 +121,7 @@ class _Joiner:
             self.players[id_] = player
         self.projected = set(projected)
         use = "blended with" if self.scenario.blend else "in place of"
-        self.notes.append(
-            f"{len(projected):,} players have the files' projections {use} the built-in forecast."
-        )
+        self.notes.append(f"{len(projected):,} players have the files' projections {use} hotstove's.")
         for export in exports:
             unused = export.rows[~export.rows.who.isin(projected)]
             if len(unused):
@@ -197,9 +195,12 @@ class _Joiner:
         if self.scenario.market or self.scenario.projections:
             self._name("Held players, their positions and their salaries come from the built-in data", held)
         if self.scenario.projections:
-            in_play = dict.fromkeys([*held, *self.roster, *winter.on_market])
-            lacking = [id_ for id_ in in_play if id_ not in self.projected and id_ not in self.table]
-            self._name("In no projection file, so the built-in forecast stands in", lacking)
+            market = winter.on_market if self.scenario.market or not self.table else ()
+            lacking = [id_ for id_ in (*held, *self.roster, *market) if id_ not in self.projected]
+            built_in = [id_ for id_ in lacking if id_ not in self.table]
+            self._name("In no projection file, so the built-in forecast stands in", built_in)
+            tabled = [id_ for id_ in self.table if id_ not in self.projected]
+            self._name("In no projection file, so the table's forecast stands", tabled)
         roster = tuple(replace(self.players[id_], status="own") for id_ in self.roster)
         projected, retired = frozenset(self.projected), frozenset(self.retired)
         return Joined(winter, roster, projected, retired, self.knows_signings, tuple(self.notes))
@@ -217,7 +218,7 @@ class _Joiner:
             raise InputError(f"{row.why} {_MEND}")
         if not row.positions:
             raise InputError(
-                f"{export.path}, row {row.Index}: {row.name} has no recent games and no position. Give him one."
+                f"{export.path}, row {row.Index}: {row.name} has no recent games. Give him a position."
             )
         positions = tuple(name for name in row.positions if side_name((name,)) == side_name(row.positions))
         history = self.winter.history
@@ -260,10 +261,10 @@ class _Joiner:
         self._name(f"{export.path}: no salary, so it comes from the built-in data", built_in)
         if "war" in export.given and export.path not in self.scenario.projections:
             self.notes.append(
-                f"{export.path}: its WAR is ignored. If it is a projection, name the file under projections too."
+                f"{export.path}: its WAR is ignored. If it is a projection, name it under projections too."
             )
 
     def _name(self, fact: str, ids: list[str]) -> None:
         if ids:
-            names = [self.players[id_].name for id_ in ids]
+            names = [(self.table.get(id_) or self.players[id_]).name for id_ in ids]
             self.notes.append(f"{fact} ({len(ids)}): {listed(names, _MOST_NAMED)}.")

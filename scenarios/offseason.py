@@ -36,6 +36,8 @@ _MODULES = (
 )
 # A new pitcher paid this many times the minimum was signed to start.
 _STARTER_PAY = 5
+# Retrosheet does not mark minor-league deals. With no salaries, a forecast under this stands for one.
+_WANTED = 0.25
 
 
 @dataclass(frozen=True)
@@ -174,13 +176,11 @@ def _last_known(season: int, sources: Sources) -> tuple[int, list[str]]:
         return last, []
     lacking = str(season - 1) if last == season - 2 else f"{last + 1} to {season - 1}"
     remedy = (
-        "Baseball-Reference's war_daily_bat.txt and war_daily_pitch.txt (`hotstove data fetch`), or FanGraphs' "
-        "leaderboards, named under `war`, would supply what is missing."
+        "Baseball-Reference's war_daily_bat.txt and war_daily_pitch.txt (see `hotstove data fetch`) or "
+        "FanGraphs' leaderboards, given with --war or the key `war`, would supply what is missing."
     )
     if season - last > MAX_AHEAD:
-        raise InputError(
-            f"The data end in {last} and lack {lacking}, and forecasts reach {last + MAX_AHEAD} at most. {remedy}"
-        )
+        raise InputError(f"The data lack {lacking}, and forecasts reach only to {last + MAX_AHEAD}. {remedy}")
     return last, [f"The data lack {lacking}, so forecasts are made {season - last} seasons ahead. {remedy}"]
 
 
@@ -220,8 +220,9 @@ def _build(season: int, sources: Sources) -> Winter:
             teams |= {id_: move.team for id_, move in latest.items() if id_ in players}
             teams = {id_: team for id_, team in teams.items() if team}
             held_label = f"its players of {last_known} after the winter's transactions, at estimated salaries"
-            market_label = "free agents who signed that winter, minor-league deals too, at estimated prices"
-            on_market = signings.keys() & teams.keys()
+            market_label = "free agents who signed that winter, at estimated prices"
+            on_market = {id_ for id_ in signings.keys() & teams.keys() if players[id_].total_war >= _WANTED}
+            teams = {id_: team for id_, team in teams.items() if id_ in on_market or id_ not in signings}
 
     for id_, player in players.items():
         if id_ in salaries:

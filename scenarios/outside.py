@@ -72,7 +72,7 @@ def _cases(
             )
         player = known.get(row.who)
         recorded = [side.positions for side in player.sides] if player else []
-        # A file knows a pitcher's role for the coming season. Where it names only a group, the record says more.
+        # A file knows his role for the coming season. Where it names only a group, the record says more.
         sources = [() if row.vague else row.positions, *recorded, listed_at.get(row.who, ()), row.positions]
         side = row.side if isinstance(row.side, str) else next(map(side_name, filter(None, sources)), None)
         fitting = (tuple(name for name in names if side_name((name,)) == side) for names in sources)

@@ -8,10 +8,12 @@ from scenarios.clubs import club_ids
 LAST_PAID_SEASON = 2016
 
 _VETERAN_SEASONS = 6
+# Before this, pay falls when a signing bonus runs out, and not because he was let go.
+_RELEASED_SEASONS = 4
 
 
 def opening_payrolls(season: int) -> pd.DataFrame:
-    """``team`` and ``salary`` by player, for a season up to 2016. One who is listed twice keeps his higher pay."""
+    """``team`` and ``salary`` by player, up to 2016. One who is listed twice keeps his higher pay."""
     salaries = lahman.table("Salaries")
     rows = salaries[salaries.yearID == season].sort_values(["salary", "teamID"]).groupby("playerID").last()
     return pd.DataFrame({"team": rows.teamID.map(club_ids(season)), "salary": rows.salary.astype(float)})
@@ -27,7 +29,7 @@ def veterans_who_moved(season: int) -> pd.Index:
     last_stint = stints[stints.yearID == season - 1].sort_values("stint").groupby("playerID").teamID.last()
     came_from = last_stint.map(club_ids(season)).reindex(now.index)
     seasons_paid = salaries[salaries.yearID < season].groupby("playerID").yearID.nunique().reindex(now.index)
-    took_cut = now.salary < before.salary.reindex(now.index)
+    took_cut = (now.salary < before.salary.reindex(now.index)) & (seasons_paid >= _RELEASED_SEASONS)
     return now.index[
         came_from.notna() & (came_from != now.team) & ((seasons_paid >= _VETERAN_SEASONS) | took_cut)
     ]

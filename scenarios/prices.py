@@ -89,7 +89,7 @@ def _level(season: int) -> float:
 
 
 def _deals(winter: int, last: int) -> pd.DataFrame:
-    """Everyone paid after that winter, with his forecast, and his pay over the minimum in units of the level."""
+    """Everyone paid after that winter: his forecast, and his pay over the minimum in units of the level."""
     history = History(winter)
     projected = forecast(history, _METHOD).sort_values("playing_time").groupby("id").last()
     deals = opening_payrolls(winter).join(projected[["war", "positions"]], how="inner")
@@ -98,11 +98,13 @@ def _deals(winter: int, last: int) -> pd.DataFrame:
     stayed = [year.salary.where(year.team == deals.team) for year in later[:_AVERAGED_SEASONS]]
     moved = deals.index.isin(veterans_who_moved(winter))
     pay = pd.concat(stayed, axis=1).mean(axis=1).where(moved, deals.salary)
+    service = service_time(history).reindex(deals.index).round()
     return deals.assign(
         war=deals.war.clip(lower=0),
         premium=(pay - minimum_salary(winter)).clip(lower=0) / _level(winter),
-        moved=moved,
-        service=service_time(history).reindex(deals.index).round(),
+        # Younger players were traded, and the cheapest made the club from minor-league deals.
+        on_market=moved & (service >= FREE_AGENT_SERVICE) & (pay > 2 * minimum_salary(winter)),
+        service=service,
     )
 
 
@@ -112,7 +114,7 @@ def _fit(season: int) -> Prices:
     deals = pd.concat([_deals(winter, last) for winter in winters], ignore_index=True)
     relief, value = deals.positions.str[0] == "RP", deals.war**_POWER
     design = np.column_stack([np.ones(len(deals)), value * ~relief, value * relief])
-    market, paid = design[deals.moved], deals.premium[deals.moved].to_numpy()
+    market, paid = design[deals.on_market], deals.premium[deals.on_market].to_numpy()
 
     # Errors grow with the price, so each deal is weighted by the inverse of its fitted price.
     weights = np.ones(len(market))
@@ -129,6 +131,6 @@ def _fit(season: int) -> Prices:
         slope,
         relief_slope,
         tuple(shares.loc[ARBITRATION_SERVICE : FREE_AGENT_SERVICE - 1].clip(upper=1).tolist()),
-        float(round(level * paid.sum() / deals.war[deals.moved].sum(), -5)),
+        float(round(level * paid.sum() / deals.war[deals.on_market].sum(), -5)),
         (winters[0], last),
     )

@@ -26,7 +26,7 @@ _BONUS_POOL, _BONUS_POOL_SINCE = 1_666_667, 2022
 
 
 def position_names(words: tuple[str, ...], rules: Rules, whose: str) -> tuple[str, ...]:
-    """The positions that these words stand for, in any letter case. A group such as OF gives all of its own."""
+    """The positions that these words stand for, in any letter case. A group such as OF gives several."""
     known = {position.name for position in rules.positions}
     names: list[str] = []
     for word in map(str.upper, words):
