@@ -1,0 +1,31 @@
+"""How far a forecast may be off, and how it ages. Both were measured on the seasons 2016-17 to 2022-23."""
+
+import math
+
+import numpy as np
+
+USUAL_AGE = 26.0
+
+# The variance of a season's WAR: so much for each 1,000 minutes, and so much for each WAR forecast.
+_VARIANCE = {"F": (0.69, 0.55), "D": (0.33, 0.45), "G": (1.4, 2.0)}
+
+# By age: the share of one season's forecast that the next keeps, and what is added to it.
+_SKATER_AGEING = ((23, 28, 31, 36), (1.02, 0.94, 0.90, 0.86), (0.10, 0.06, -0.10, -0.18))
+_GOALIE_AGEING = ((24, 28, 31, 36), (1.0, 0.85, 0.55, 0.35), (0.25, 0.03, 0.0, -0.12))
+
+
+def group_of(position: str) -> str:
+    """F, D or G."""
+    return position if position in ("D", "G") else "F"
+
+
+def war_spread(group: str, war: float, minutes: float) -> float:
+    by_time, by_war = _VARIANCE[group]
+    return math.sqrt(by_time * minutes / 1000 + by_war * max(war, 0.0))
+
+
+def war_later(group: str, war: float, age: float | None, seasons: int) -> float:
+    ages, kept, added = _GOALIE_AGEING if group == "G" else _SKATER_AGEING
+    for then in (age or USUAL_AGE) + np.arange(seasons):
+        war = float(war * np.interp(then, ages, kept) + np.interp(then, ages, added))
+    return war
