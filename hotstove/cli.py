@@ -1,6 +1,7 @@
 """The command line: gathers the commands, and turns users' faults into messages and exit statuses."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -22,6 +23,9 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # names have accents, whatever the locale
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(arguments, prog_name="hotstove")
     except InputError as error:

@@ -1,7 +1,6 @@
 """A solver that stays alive while the market moves."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, get_args
 
@@ -60,19 +59,13 @@ class Session:
         self._last = problem, solution
         return solution
 
-    def task(
-        self, problem: Problem, clock: Clock | None = None, unlike: Sequence[Roster] = (), distance: int = 1
-    ) -> Task:
-        """The problem made ready for ``attempt``, limited to rosters that differ from each of ``unlike``."""
-        task = self._unweighted(problem, clock)
-        cuts = tuple(task.terms.differing(roster, distance) for roster in unlike)
-        return replace(task, weight=self._future_weight(task), cuts=cuts)
-
-    def _unweighted(self, problem: Problem, clock: Clock | None = None) -> Task:
+    def task(self, problem: Problem, clock: Clock | None = None) -> Task:
+        """The problem, made ready for ``attempt``."""
         if self._workspace is None or not self._workspace.serves(problem):
             self._workspace = Workspace(problem, self.seed)
         last = self._last[1].roster if self._last and self._last[0].rules == problem.rules else None
-        return Task(Terms(problem), self._workspace, 0.0, self.seed, clock or Clock(), last)
+        task = Task(Terms(problem), self._workspace, 0.0, self.seed, clock or Clock(), last)
+        return replace(task, weight=self._future_weight(task))
 
     def attempt(self, task: Task, cutoff: float = -math.inf) -> Solution | None:
         """The task's best roster, or None if there is none. May also give None if none scores ``cutoff``."""
@@ -81,10 +74,7 @@ class Session:
         name, found, notes = self._dispatch(task, cutoff)
         if found is None:
             return None
-        problem = task.problem
-        roster = arrange(task.roster(found.genome), problem.rules, problem.model)
-        if broken := violations(problem, roster):
-            raise RuntimeError(f"The {name} solver returned an illegal roster: {'; '.join(broken)}.")
+        roster = checked(task.problem, task.roster(found.genome))
         score = float(task.scorer(found.genome[None]).score[0])
         bound = score if found.is_proven else found.bound and max(found.bound, score)
         weight = task.weight if task.terms.future.items.any() else None
@@ -100,14 +90,19 @@ class Session:
         if not (event or constraint):
             return "milp", solve_linear(task, task.maximise, cutoff), ()
         if self.solver == "milp" and not constraint:
-            wins = self.task(_for_wins(problem, self._slope(task)), task.clock)
-            found = solve_linear(replace(wins, cuts=task.cuts), replace(wins, cuts=task.cuts).maximise)
+            wins = replace(self.task(_for_wins(problem, self._slope(task)), task.clock), cuts=task.cuts)
+            found = solve_linear(wins, wins.maximise)
             note = f"milp maximised expected {problem.rules.standings.unit}, not the objective {event}."
             return "milp", found and Found(found.genome), (note,)
         notes = ("milp cannot keep min_probability, so chance solved this.",) if self.solver == "milp" else ()
         if chances.has_closed_form(problem):
             return "chance", solve_exactly(task, cutoff), notes
         return "chance", solve_by_monte_carlo(task), notes
+
+    def conflict(self, problem: Problem) -> InfeasibleError | None:
+        """Why the slots, locks, bans and money rules cannot all hold, if they cannot."""
+        task = self.task(problem)
+        return explain(task) if task.maximise(task.terms.zero).point is None else None
 
     def no_signings(self, problem: Problem) -> Roster:
         """The best that the held players and replacements can do. Slots that they cannot fill stay empty."""
@@ -140,8 +135,9 @@ class Session:
 
     def _why_not(self, task: Task) -> InfeasibleError:
         problem, event = task.problem, chances.constrained_event(task.problem)
-        if event is None or task.maximise(task.terms.zero).point is None:
-            return explain(task)
+        if conflict := self.conflict(problem):
+            return conflict
+        assert event, "only a chance constraint is left to blame"
         finances = replace(problem.finances, future_weight=0.0)
         boldest = problem.replace(
             objective=event, min_probability=None, signing_hurdle=0.0, finances=finances
@@ -163,6 +159,14 @@ class Session:
                 else "drop min_probability",
             ),
         )
+
+
+def checked(problem: Problem, roster: Roster) -> Roster:
+    """The roster as it is shown, once the independent checker has passed it."""
+    roster = arrange(roster, problem.rules, problem.model)
+    if broken := violations(problem, roster):
+        raise RuntimeError(f"A solver returned an illegal roster: {'; '.join(broken)}.")
+    return roster
 
 
 def _for_wins(problem: Problem, slope: float) -> Problem:

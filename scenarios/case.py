@@ -1,0 +1,52 @@
+"""From whatever the user gives to the problem as it stands today."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from engine.problem import Problem
+from scenarios.build import build_problem
+from scenarios.events import Facts
+from scenarios.ledger import Ledger, ledger_path
+from scenarios.scenario import Scenario, load_scenario
+
+Source = Scenario | Problem | str | Path | None
+
+
+@dataclass(frozen=True)
+class Case:
+    """A problem before any event, its ledger, and how to solve it."""
+
+    opening: Problem
+    ledger: Ledger
+    solver: str = "auto"
+    seed: int = 0
+    scenario: Scenario | None = None
+
+    @property
+    def problem(self) -> Problem:
+        """The problem after the ledger's events."""
+        problem = Facts(self.opening, self.ledger).problem()
+        if (count := len(self.ledger.standing())) and self.ledger.path:
+            note = f"Applied {count} event{'s' * (count > 1)} from {self.ledger.path.name}."
+            return problem.replace(notes=(*problem.notes, note))
+        return problem
+
+
+def open_case(source: Source = None, **keys: Any) -> Case:
+    """``keys`` replace the scenario's keys, or the problem's fields. Those that are None are ignored."""
+    keys = {key: value for key, value in keys.items() if value is not None}
+    if isinstance(source, Problem):
+        solver, seed = keys.pop("solver", "auto"), keys.pop("seed", 0)
+        return Case(source.replace(**keys) if keys else source, Ledger(), solver, seed)
+    if source is None:
+        scenario = Scenario(**keys)
+    else:
+        scenario = (source if isinstance(source, Scenario) else load_scenario(source)).replace(**keys)
+    ledger = Ledger(ledger_path(scenario.path) if scenario.path else None)
+    return Case(build_problem(scenario), ledger, scenario.solver, scenario.seed, scenario)
+
+
+def load_problem(source: Source = None, **keys: Any) -> Problem:
+    """The problem of a scenario, given as a file, an object or keys, with its ledger applied."""
+    return open_case(source, **keys).problem
