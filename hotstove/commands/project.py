@@ -41,9 +41,8 @@ def project(
     """Forecast every player's WAR and playing time, from earlier seasons alone."""
     from engine.errors import InputError
     from hotstove import forecasts
-    from hotstove.seasons import parse_seasons
     from projections.baseball import last_season
-    from projections.files import write_table
+    from projections.files import parse_seasons, write_table
 
     if csv and json:
         raise InputError("--csv and --json both print on stdout. Choose one.")

@@ -1,5 +1,7 @@
 """The ``best`` forecast: the chance that he plays, his time if he does, and his rate, each modelled apart."""
 
+from typing import TypeVar
+
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -7,6 +9,8 @@ from threadpoolctl import threadpool_limits
 from projections.baseball.careers import Careers
 from projections.baseball.features import FULL_TIME, SKILLS, describe
 from projections.baseball.regression import inverse_logit, linear, log_linear, logistic
+
+Columns = TypeVar("Columns", pd.DataFrame, pd.Series)
 
 _WINTERS = 30
 # How much of its weight a past winter keeps for each year since: in the models, and in their correction.
@@ -44,7 +48,9 @@ def _fit(careers: Careers, ahead: int) -> pd.DataFrame:
     design = _rate_design(features, scores, careers.side)
     rate = design @ linear(design[old], war / np.maximum(time, 1e-3), weights * time, 100)
 
-    design = np.hstack([design, _time_terms(features, scores.assign(rate=_standardised(rate, old)))])
+    design = np.hstack(
+        [design, _time_terms(features, scores.assign(rate=_standardised(pd.Series(rate), old)))]
+    )
     plays = inverse_logit(design @ logistic(design[old], time > 0, weights, 100))
     most = _MOST_TIME[careers.side]
     share = logistic(design[old], np.minimum(time / most, 1), weights * (time > 0), 30)
@@ -70,7 +76,7 @@ def _fit(careers: Careers, ahead: int) -> pd.DataFrame:
     return result[new].reset_index(drop=True)
 
 
-def _standardised(values: pd.DataFrame | np.ndarray, known: slice) -> pd.DataFrame | np.ndarray:
+def _standardised(values: Columns, known: slice) -> Columns:
     return ((values - values[known].mean()) / (values[known].std() + 1e-9)).clip(-5, 5)
 
 

@@ -102,12 +102,12 @@ class Cases:
         """The games at each position that decide where he is eligible."""
         hitter = self.careers.side == "bat"
         columns = ["G", *GAMES_AT] if hitter else ["G", "GS", "playing_time"]
-        last, *earlier = (
+        last, second, third = (
             pd.DataFrame({column: self.prorated(column, lag) for column in columns}) for lag in (1, 2, 3)
         )
         # A healthy starter pitches about 30 games, so a pitcher's last season speaks for itself sooner.
         thin = last["G"] < (30 if hitter else 10)
-        return games_by_position(last + sum(earlier).mul(thin, axis=0), self.careers.side)
+        return games_by_position(last + (second + third).mul(thin, axis=0), self.careers.side)
 
     @cached_property
     def position(self) -> np.ndarray:

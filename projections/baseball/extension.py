@@ -59,8 +59,8 @@ def extended(rows: pd.DataFrame, records: pd.DataFrame, season: int) -> tuple[pd
     )
     note = (
         f"{season} comes from the files alone, with no box scores. Positions are the last known. "
-        f"{before.season.isna().sum()} newcomers count as {_DEBUT_AGE} years old, and hitters among them as DH, "
-        "unless a file says otherwise."
+        f"{before.season.isna().sum()} newcomers count as {_DEBUT_AGE} years old, and hitters among them as "
+        "DH, unless a file says otherwise."
     )
     return pd.concat([rows, new], ignore_index=True), note
 

@@ -13,6 +13,13 @@ FULL_TIME = {"bat": 600.0, "pit": 180.0}
 _LAGS = range(1, 7)
 # How much of its weight a season keeps for each year that passes.
 _DECAY = {"bat": 0.65, "pit": 0.55}
+# Full seasons at replacement level that temper a thin record.
+_MODESTY = 0.2
+
+
+def _in_play(pitching: pd.DataFrame) -> pd.Series:
+    return pitching.BFP - pitching.SO - pitching.BB - pitching.HBP - pitching.HR
+
 
 # Each skill, as its events and its chances.
 SKILLS: dict[str, dict[str, Callable[[pd.DataFrame], tuple[pd.Series, pd.Series]]]] = {
@@ -41,9 +48,13 @@ SKILLS: dict[str, dict[str, Callable[[pd.DataFrame], tuple[pd.Series, pd.Series]
         "strikeouts": lambda s: (s.SO, s.BFP),
         "walks": lambda s: (s.BB - s.IBB + s.HBP, s.BFP),
         "home_runs": lambda s: (s.HR / s.park, s.BFP),
-        "hits_in_play": lambda s: (s.H - s.HR, s.BFP - s.SO - s.BB - s.HBP - s.HR),
+        "hits_in_play": lambda s: (s.H - s.HR, _in_play(s)),
         "runs": lambda s: (s.R / s.park, s.playing_time),
+        # Lahman has no batted-ball types. These four tell a ground-ball pitcher from a fly-ball one.
         "double_plays": lambda s: (s.GIDP, s.H - s.HR + s.BB + s.HBP),
+        "assists": lambda s: (s.A, _in_play(s)),
+        "putouts": lambda s: (s.PO, _in_play(s)),
+        "sacrifice_flies": lambda s: (s.SF, _in_play(s)),
     },
 }
 
@@ -85,16 +96,23 @@ def _rates(cases: Cases, skills: dict[str, tuple[np.ndarray, np.ndarray, float]]
             events[:, :blind] = chances[:, :blind] = 0
         features[name] = events @ decay / (chances @ decay + ballast)
         if name in ("value", "batting", "strikeouts"):
-            features[f"{name}_last"] = events[:, 0] / (chances[:, 0] + ballast)
+            # The games that a short season lost are filled in at the rate that his whole record suggests.
+            full = chances[:, 0] / cases.schedule(1)
+            lost = (full - chances[:, 0]) * features[name]
+            features[f"{name}_last"] = (events[:, 0] + lost) / (full + ballast)
     return features
 
 
 def _usage(cases: Cases) -> dict[str, np.ndarray]:
     side = cases.careers.side
-    time = np.column_stack([cases.prorated("playing_time", lag) for lag in _LAGS]) / FULL_TIME[side]
-    war = np.column_stack([cases.prorated("war", lag) for lag in _LAGS])
-    seen = np.column_stack([cases.actual("playing_time", lag) for lag in _LAGS]) / FULL_TIME[side]
     decay = _DECAY[side] ** np.arange(len(_LAGS))
+    seen, war = (
+        np.column_stack([cases.actual(name, lag) for lag in _LAGS]) for name in ("playing_time", "war")
+    )
+    seen /= FULL_TIME[side]
+    time = seen / np.column_stack([cases.schedule(lag) for lag in _LAGS])
+    # Scaling up a short season's WAR would scale up its luck, so the lost games get his usual rate.
+    war += (time - seen) * (war @ decay / (seen @ decay + _MODESTY))[:, None]
     experience = cases.latest("experience")
 
     def recent(events: str, chances: str) -> np.ndarray:
@@ -112,8 +130,8 @@ def _usage(cases: Cases) -> dict[str, np.ndarray]:
         "time_2": time[:, 1],
         "time_3": time[:, 2],
         "time_peak": time[:, :4].max(axis=1),
-        "evidence": np.sqrt(seen @ decay),
-        "war_1": war[:, 0] * np.sqrt(cases.schedule(1)),
+        "evidence": np.sqrt(time @ decay),
+        "war_1": war[:, 0],
         "war_recent": war
         @ decay
         / np.cumsum(decay)[np.minimum(experience + cases.last_lag - 2, 5).astype(int)],

@@ -42,7 +42,7 @@ class History:
         if self.war_column and not self.war_files:
             raise InputError(f"No file is given to read the column {self.war_column!r} from. Add --war FILE.")
 
-    @property
+    @cached_property
     def key(self) -> tuple[object, ...]:
         """All that a result drawn from this history depends on, for the cache."""
         return (int(self.season), *_source_key(self.war_files, self.war_column))
@@ -59,8 +59,7 @@ class History:
         """Sentences on what was read from the WAR files, and what was left out."""
         if not self.war_files:
             return ()
-        key = _source_key(self.war_files, self.war_column)
-        return cached("notes", key, lambda: record(self.war_files, self.war_column).notes)
+        return cached("notes", self.key[1:], lambda: record(self.war_files, self.war_column).notes)
 
     @cached_property
     def salaries(self) -> pd.DataFrame:

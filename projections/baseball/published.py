@@ -36,8 +36,8 @@ def with_published(
         first, last = rows.season[war.notna()].agg(["min", "max"])
         span = rows.season.between(first, last)
         notes.append(
-            f"Published WAR covers {war[span].notna().mean():.1%} of the player-seasons of {first} to {last}. "
-            "Box-score WAR stands in for the rest, and for other seasons."
+            f"Published WAR covers {war[span].notna().mean():.1%} of the player-seasons of {first} to "
+            f"{last}. Box-score WAR stands in for the rest, and for other seasons."
         )
     for season, records in published[published.season > rows.season.max()].groupby("season"):
         rows, note = extended(rows, records, int(season))
@@ -46,7 +46,7 @@ def with_published(
 
 
 def _tables(paths: tuple[Path, ...], war_column: str | None, notes: list[str]) -> list["files.Table"]:
-    """Reads the files. One that lacks ``war_column`` gives its only WAR, as long as another has the column."""
+    """Reads the files. One that lacks ``war_column`` gives its only WAR, if another has the column."""
     tables, faults = [], []
     for path in paths:
         try:
@@ -112,8 +112,8 @@ def _seasons(table: "files.Table", notes: list[str]) -> pd.Series:
     years = re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d|[-_.]\d\d)", table.path.name)
     if len(years) != 1 or re.search(r"\d[-_.]\d", table.path.name):
         raise InputError(
-            f"{table.path} does not say which season it is for. Add a Season column, or put that year, and no "
-            "other date, in the file's name."
+            f"{table.path} does not say which season it is for. Add a Season column, or put that year, and "
+            "no other date, in the file's name."
         )
     notes.append(f"{table.path} has no Season column, so it is read as {years[0]}, from its name.")
     return pd.Series(int(years[0]), table.frame.index)

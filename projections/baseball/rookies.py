@@ -1,7 +1,5 @@
 """What to expect of a player with no major-league record, from what such players did before."""
 
-from functools import lru_cache
-
 import numpy as np
 import pandas as pd
 
@@ -9,6 +7,7 @@ from engine.player import Side
 from engine.sports.baseball import PITCHERS, minimum_salary
 from projections.baseball.history import History
 from projections.baseball.uncertainty import spread
+from projections.cache import cached
 
 _WINTERS = 20
 # Paid this many times the minimum, a newcomer is an import or a top draft pick.
@@ -22,7 +21,7 @@ def rookie_prior(history: History, position: str, salary: float = 0.0) -> Side:
     """The forecast for a newcomer on an opening-day roster. ``position`` may also be ``bat`` or ``pit``."""
     position = {"bat": "DH", "pit": "RP"}.get(position, position)
     role = position if position in PITCHERS else "bat"
-    newcomers = _newcomers(history)
+    newcomers = cached("newcomers", history.key, lambda: _newcomers(history))
     well_paid = salary >= _WELL_PAID * minimum_salary(history.season)
     alike = newcomers[(newcomers.role == role) & (newcomers.well_paid == well_paid)]
     totals = alike[["war", "playing_time"]].sum().to_numpy() + _GUESS_WEIGHT * np.array(_GUESS[role])
@@ -31,7 +30,6 @@ def rookie_prior(history: History, position: str, salary: float = 0.0) -> Side:
     return Side((position,), float(war), float(war_sd), float(playing_time), float(skew))
 
 
-@lru_cache(maxsize=4)
 def _newcomers(history: History) -> pd.DataFrame:
     rows = history.seasons[history.seasons.experience == 1].merge(history.salaries)
     rows = rows[rows.season > rows.season.max() - _WINTERS]

@@ -10,7 +10,7 @@ from projections.baseball.fielding import fielding_runs
 FIRST_SEASON = 1969
 
 BATTING = ["AB", "R", "H", "2B", "3B", "HR", "RBI", "SB", "CS", "BB", "SO", "IBB", "HBP", "SH", "SF", "GIDP"]
-PITCHING = ["G", "GS", "GF", "SV", "IPouts", "BFP", "H", "R", "ER", "HR", "BB", "IBB", "HBP", "SO", "GIDP"]
+PITCHING = ["G", "GS", "GF", "SV", "BFP", "H", "R", "HR", "BB", "IBB", "HBP", "SO", "SF", "GIDP"]
 GAMES_AT = [f"G_{position.lower()}" for position in HITTERS]
 
 _POSITION_RUNS = {"C": 12.5, "1B": -12.5, "2B": 2.5, "3B": 2.5, "SS": 7.5, "LF": -7.5, "CF": 2.5, "RF": -7.5}
@@ -35,6 +35,7 @@ def box_scores() -> pd.DataFrame:
     starts = _recent("Appearances").groupby(_PLAYER)[[*GAMES_AT, "GS"]].sum()
     hitters = hitters.join(starts).fillna(0)
     pitchers = _by_player(pitching, [*PITCHING, "IP"])
+    pitchers = pitchers.join(_recent("Fielding").query("POS == 'P'").groupby(_PLAYER)[["A", "PO"]].sum())
     hits, pitches = _sides(hitters, pitchers)
 
     hitters = _hitters_war(hitters, hits, league, _defence(teams))
