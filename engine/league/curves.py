@@ -28,8 +28,8 @@ _RAMP = np.linspace(0, 1, len(_GRID))
 class Curves:
     """Our odds and expected wins, strictly increasing over the evenly spaced ``war``.
 
-    The club's shock and the luck of the games are already in them. For draws ``W`` of a roster's WAR with mean
-    ``m``, average a curve over ``m + league.spread_scale * (W - m)``.
+    The club's shock and the luck of the games are already in them. For draws ``W`` of a roster's WAR with
+    mean ``m``, average a curve over ``m + league.spread_scale * (W - m)``.
     """
 
     war: Floats

@@ -37,7 +37,7 @@ class Format:
     meets_all
         Whether a club meets all of the other league, rather than one division of it.
     breaks_ties_on_record
-        Whether head-to-head, then division, records break ties. If not, a coin toss stands for the extra game.
+        Whether head-to-head, then division, records break ties. If not, a coin toss stands for the game.
     separates_rivals
         Whether the wild card avoids its own division's winner in the opening round.
     final_host_on_record

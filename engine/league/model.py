@@ -23,10 +23,11 @@ from engine.league.formats import Format
 LOGIT_PER_WIN = 4 / 162
 HOME_WIN_RATE = 0.54
 
-# Fitted by ``python -m benchmarks odds``.
-SLOPE = 1.0
-SPREAD_SCALE = 0.8
-SHOCK = 4.0
+# Fitted on 1997-2014. ``python -m benchmarks odds`` fits them again.
+SLOPE = 0.86
+SHOCK = 5.4
+# Assumed. A roster's WAR varies by about 6, and about 4.5 of that is the luck that games supply again.
+SPREAD_SCALE = 0.65
 
 _GRID_STEP = 0.05
 _MAX_CLUBS = 64

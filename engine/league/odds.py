@@ -63,6 +63,11 @@ class LeagueOdds:
         return math.sqrt(odds * (1 - odds) / self.num_seasons)
 
 
+def check_num_seasons(num_seasons: int) -> None:
+    if not 1 <= num_seasons <= MAX_SEASONS:
+        raise InputError(f"{num_seasons:,} seasons cannot be simulated. Give from 1 to {MAX_SEASONS:,}.")
+
+
 def simulate_league(
     league: League,
     war: ArrayLike | None = None,
@@ -81,8 +86,7 @@ def simulate_league(
     signed
         The ids of the players on our roster. A rival that really had one of them loses him.
     """
-    if not 1 <= num_seasons <= MAX_SEASONS:
-        raise InputError(f"{num_seasons:,} seasons cannot be simulated. Give from 1 to {MAX_SEASONS:,}.")
+    check_num_seasons(num_seasons)
     tally, totals = count_seasons(
         league, club_ratings(league, war, signed), range(num_seasons), seed, threads
     )

@@ -10,8 +10,8 @@ from engine.league.schedule import generate_schedule
 
 # Real opening rosters under the default forecast: their mean WAR, the spread of their projected strength from
 # club to club, and the spread of one roster's WAR.
-_AVERAGE_WAR = 30.0
-_BETWEEN_CLUBS = 6.5
+_AVERAGE_WAR = 29.0
+_BETWEEN_CLUBS = 7.2
 _WITHIN_CLUB = 6.0
 
 _OURS = "Our club"

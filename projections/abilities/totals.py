@@ -9,7 +9,7 @@ PRIOR_SIGMA_A, PRIOR_SIGMA_Y, PRIOR_HOME = 3.0, 6.0, 1.0
 
 # The standard deviation of one game's run differential.
 _GAME_SD = 4.3
-# Wins per 162 games for a run a game: at sigma_y = 3.7, a run moves the chance of a win by 0.104.
+# Wins per 162 games for a run a game, at 9.6 runs a win.
 WINS_PER_RUN = 16.8
 
 _SIGMA_A = np.linspace(0.005, 4, 800)[:, None]
