@@ -12,11 +12,15 @@ from engine.player import MAX_PLAYING_TIME, MAX_SALARY, MAX_WAR, ContractYear, P
 from engine.problem import MAX_PLAYERS
 from engine.rules import Rules
 from engine.sports import baseball
-from projections.baseball import age_forward, spread
+from projections.baseball import uncertainty
 from projections.files import Column, Table, parse_positions, read_table, write_table
 from projections.files.layout import listed
 from projections.files.names import name_words
 from projections.files.positions import is_vague, split_list
+from scenarios.rulebook import position_names
+
+Spread = Callable[[Side], tuple[float, float]]
+LaterWar = Callable[[Player, int], float]
 
 MAX_YEARS = 20
 DEFAULT_AGE = 30
@@ -60,25 +64,32 @@ _NOTES = {
     "salary": "no salary, so it was estimated",
     "minimum": "no salary, so as replacements they get the minimum",
     "future": "no WAR for some later seasons of the contract, so it was carried forward",
-    "age": f"no age, so later seasons are aged from {DEFAULT_AGE}",
+    "age": f"no age, so {DEFAULT_AGE} is assumed for later seasons",
     "unpriced": "no salary, so they were left out of the market",
 }
 
 
 def read_players(
-    path: str | Path, rules: Rules, price: Callable[[Player], float] | None = None
+    path: str | Path,
+    rules: Rules,
+    price: Callable[[Player], float] | None = None,
+    *,
+    spread: Spread | None = None,
+    later_war: LaterWar | None = None,
 ) -> tuple[tuple[Player, ...], tuple[str, ...]]:
     """The table's players, and notes on what was skipped, assumed or left out.
 
     ``price`` estimates a salary that is left empty, and is given the player with a salary of 0. Without
-    it, a free player with no salary is left out and a held one is an error.
+    it, a free player with no salary is left out and a held one is an error. ``spread`` gives a missing
+    ``war_sd`` with its skew, and ``later_war`` the WAR so many seasons on. Baseball's are the defaults for
+    its positions; for any others, a rule of thumb and no ageing.
     """
     table = read_table(path, _COLUMNS)
     table.require("salary")
     if not 1 <= len(table.frame) <= MAX_PLAYERS:
         raise InputError(f"{path} has {len(table.frame):,} players. Give from 1 to {MAX_PLAYERS:,}.")
     _check_ranges(table)
-    reader = _Reader(table, rules, price)
+    reader = _Reader(table, rules, price, spread, later_war)
     cells = table.frame[list(table.headings)]
     players = {}
     for row, values in cells.astype(object).where(cells.notna(), None).to_dict("index").items():
@@ -125,12 +136,34 @@ def _check_units(table: Table, players: dict[int, Player]) -> None:
 class _Reader:
     """Turns rows into players, and remembers for whom each default was used."""
 
-    def __init__(self, table: Table, rules: Rules, price: Callable[[Player], float] | None) -> None:
+    def __init__(
+        self,
+        table: Table,
+        rules: Rules,
+        price: Callable[[Player], float] | None,
+        spread: Spread | None,
+        later_war: LaterWar | None,
+    ) -> None:
         self.table, self.rules, self.price = table, rules, price
         self.assumed: dict[str, list[str]] = {}
         self._rows_by_id: dict[str, int] = {}
-        self._positions = {position.name.casefold(): position.name for position in rules.positions}
-        self._is_baseball = set(self._positions.values()) == {*baseball.HITTERS, *baseball.PITCHERS}
+        self._positions = [position.name for position in rules.positions]
+        self._is_baseball = set(self._positions) == {*baseball.HITTERS, *baseball.PITCHERS}
+        self.spread, self.later_war = spread or self._usual_spread, later_war or self._usual_later_war
+
+    def _usual_spread(self, side: Side) -> tuple[float, float]:
+        if not self._is_baseball:
+            return 0.4 + 0.3 * abs(side.war), 0.0
+        war_sd, skew = uncertainty.spread(side.war, self.rules.playing_time(side), _bat_or_pit(side))
+        return float(war_sd), float(skew)
+
+    def _usual_later_war(self, player: Player, later: int) -> float:
+        if not self._is_baseball:
+            return player.total_war
+        sides = player.sides
+        return sum(
+            float(uncertainty.age_forward(s.war, player.age or 0, _bat_or_pit(s), later)) for s in sides
+        )
 
     def _fault(self, row: int, column: str, message: object) -> InputError:
         return InputError(f"{self.table.where(row, column)}: {message}")
@@ -181,13 +214,12 @@ class _Reader:
 
     def _parse_positions(self, text: str) -> tuple[str, ...]:
         words = split_list(text) or [text]
-        if self._is_baseball and not all(word.casefold() in self._positions for word in words):
+        if self._is_baseball and not all(word.upper() in self._positions for word in words):
             # Spreadsheets turn 3/5 into a date, so scorebook numbers are not taken here.
             if not any(map(str.isalpha, text)) or (is_vague(text) and "RP" in parse_positions(text)):
-                raise InputError(f"{text!r} is unclear. Use {', '.join(self._positions.values())}.")
+                raise InputError(f"{text!r} is unclear. Use {', '.join(self._positions)}.")
             return parse_positions(text)
-        names = [self._positions.get(word.casefold(), word) for word in words]
-        return tuple(dict.fromkeys(self.rules.position(name, "The player").name for name in names))
+        return position_names(tuple(words), self.rules, "The player")
 
     def _side(self, row: int, cells: dict[str, Any], prefix: str, estimates: list[str]) -> Side:
         for name in (f"{prefix}positions", f"{prefix}war"):
@@ -215,10 +247,8 @@ class _Reader:
             return side
         self._assume("war_sd", cells)
         estimates.append("war_sd")
-        if not self._is_baseball:
-            return replace(side, war_sd=0.4 + 0.3 * abs(side.war))
-        usual_sd, usual_skew = spread(side.war, self.rules.playing_time(side), _bat_or_pit(side))
-        return replace(side, war_sd=float(usual_sd), skew=float(usual_skew) if skew is None else skew)
+        usual_sd, usual_skew = self.spread(side)
+        return replace(side, war_sd=usual_sd, skew=usual_skew if skew is None else skew)
 
     def _missing_salary(self, row: int, cells: dict[str, Any], player: Player) -> float | None:
         if player.status == "replacement":
@@ -239,17 +269,19 @@ class _Reader:
         years = cells.get("years", last_paid)
         if years < last_paid:
             raise self._fault(row, f"salary_{last_paid}", f"years is {years}. Raise it, or empty this cell.")
-        seasons = [ContractYear(player.salary, player.total_war)]
+        seasons, age = [ContractYear(player.salary, player.total_war)], player.age or DEFAULT_AGE
+        # Ageing starts from the last season that the table gives.
+        known, known_year = replace(player, age=age), 1
         for year in range(2, years + 1):
-            war = cells.get(f"war_{year}", seasons[-1].war)
-            if f"war_{year}" not in cells and self._is_baseball:
-                age = (player.age or DEFAULT_AGE) + year - 2
-                war = float(age_forward(war, age, _bat_or_pit(player.sides[0]), 1))
+            if (war := cells.get(f"war_{year}")) is None:
+                war = self.later_war(known, year - known_year)
+            else:
+                known, known_year = replace(player, war=war, two_way=None, age=age + year - 1), year
             seasons.append(ContractYear(cells.get(f"salary_{year}", seasons[-1].salary), war))
         if any(f"war_{year}" not in cells for year in range(2, years + 1)):
             estimates.append("future")
             self._assume("future", cells)
-            if player.age is None and self._is_baseball:
+            if player.age is None:
                 self._assume("age", cells)
         return tuple(seasons[1:])
 

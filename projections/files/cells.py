@@ -141,6 +141,13 @@ def _text(cells: pa.Array, is_guarded: bool) -> pa.Array:
     return cells
 
 
+def _as_ids(cells: pa.Array) -> pa.Array:
+    """Undoes what a spreadsheet does to an id that it takes for a number: 592094.0, or 592,094."""
+    cells = pc.replace_substring_regex(cells, r"^(\d+)\.0$", r"\1")
+    is_grouped = pc.match_substring_regex(cells, r"^[1-9]\d{0,2}([^\w-]\d{3})+$")
+    return pc.if_else(is_grouped, pc.replace_substring_regex(cells, r"\D", ""), cells)
+
+
 def convert(cells: pa.Array, kind: Kind, mark: DecimalMark | None, unit: int, is_guarded: bool) -> pd.Series:
     """The cells as this kind, with NaN where one is empty. Integers stay floats, so that they can be."""
     if kind == "date":
@@ -148,7 +155,7 @@ def convert(cells: pa.Array, kind: Kind, mark: DecimalMark | None, unit: int, is
     if kind not in NUMERIC_KINDS:
         text = _text(cells, is_guarded)
         if kind == "id":
-            text = pc.replace_substring_regex(_blank(text, _NO_VALUE), r"^(\d+)\.0$", r"\1")
+            text = _as_ids(_blank(text, _NO_VALUE))
         return pd.Series(_each(text, clean_name, pa.string()) if kind == "name" else text, dtype="str")
     cells = _blank(cells, _NO_VALUE)
     if kind == "money":

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from engine.errors import InputError
 from projections.files.cells import NEEDS_GUARD
 from projections.files.columns import Column, match_columns
-from projections.files.sheets import Grid, Sheet
+from projections.files.sheets import Grid, Sheet, check_shape
 
 _TOTAL = r"(?i)^((grand|team|league|sub) ?)?(totals?|sum|average):?$"
 # Neither a rank such as #1 nor a spreadsheet's #N/A starts a comment.
@@ -88,6 +88,7 @@ def body_of(path: Path, sheet: Sheet, header: int, num_required: int) -> Body:
     headings = headings[: _reach(headings)]
     filled = grid.num_filled()
     rows = np.flatnonzero(filled)
+    check_shape(path, len(rows), len(headings), len(rows) * len(headings))
     notes = [f"{path}: read the sheet {sheet.name!r}."] if sheet.name else []
 
     def skip(chosen: np.ndarray, what: str) -> np.ndarray:

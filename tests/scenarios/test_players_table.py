@@ -117,6 +117,9 @@ def test_another_sports_positions(read):
     text = "name,positions,status,salary,war,years\nSkater 1,lw/d,free,2M,2,2\n"
     (player,), _ = read(text, rules)
     assert (player.positions, player.war_sd, player.future) == (("LW", "D"), 1.0, (ContractYear(2e6, 2),))
+    models = {"spread": lambda side: (0.5, 0.1), "later_war": lambda player, later: player.war - later}
+    (player,), _ = read(text, rules, **models)
+    assert (player.war_sd, player.skew, player.future[0].war) == (0.5, 0.1, 1)
     with pytest.raises(InputError, match="Use C, LW, D"):
         read(text.replace("lw/d", "SS"), rules)
 

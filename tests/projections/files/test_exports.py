@@ -50,6 +50,11 @@ def test_a_price_is_the_annual_value_and_a_dollar_is_unknown(export):
         export("Player,AAV\nA,12.5\n")
 
 
+def test_ids_that_a_spreadsheet_took_for_numbers(export):
+    frame = export('Name,playerid\nA,"4,930"\nB,10155.0\nC,sa123\n').frame
+    assert frame.fangraphs_id.tolist() == ["4930", "10155", "sa123"]
+
+
 def test_the_war_column_is_chosen_not_guessed(export):
     text = "name,bWAR,fWAR,ours\nA,1,2,3\n"
     assert [export(text, war_column=name).frame.war.item() for name in ("bWAR", "fwar", "ours")] == [1, 2, 3]
