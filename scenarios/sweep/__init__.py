@@ -1,0 +1,1 @@
+"""Variations of a scenario, and the regret of each plan under the others."""
