@@ -119,9 +119,16 @@ class Directory:
         """
         frame = table.frame.assign(season=table.frame.season.astype(float).fillna(season or float("nan")))
         ids = pd.Series(index=frame.index, dtype="str")
+        notes = []
         for column in ID_COLUMNS:
             people = self._people.dropna(subset=column).drop_duplicates(column, keep=False)
-            ids = ids.fillna(frame[column].map(pd.Series(people.id.array, people[column])).astype("str"))
+            by_id = people.set_index(people[column])
+            if _names_disagree(frame.name, frame[column].map(by_id["last"])):
+                notes.append(
+                    f"{table.path}: ignored {table.headings[column]!r}, whose ids do not fit the names."
+                )
+                frame[column] = None
+            ids = ids.fillna(frame[column].map(by_id.id).astype("str"))
         how = pd.Series("id", frame.index).where(ids.notna(), "unknown")
         found = {row.Index: self._bearers(row) for row in frame[ids.isna() & frame.name.notna()].itertuples()}
         ids = ids.fillna(
@@ -136,7 +143,7 @@ class Directory:
             return f"{table.where(row)}: {self._explain(facts, found.get(row, ([], ''))[0])}"
 
         counts = how.value_counts()
-        notes = [
+        notes += [
             f"{table.path}: {len(frame):,} rows; {counts.get('id', 0):,} matched by id, "
             f"{ids.count() - counts.get('id', 0):,} by name, {ids.isna().sum():,} not matched."
         ]
@@ -236,6 +243,12 @@ class Directory:
             if not one.final < since
         }
         return f"no known player is named {row.name!r}.{suggest(row.name, labels)}"
+
+
+def _names_disagree(names: pd.Series, last_names: pd.Series) -> bool:
+    """Whether ids lead mostly to other men, as a club's own numbers do when they are taken for FanGraphs'."""
+    pairs = pd.concat([names, last_names], axis=1).dropna().head(100).to_numpy()
+    return 2 * sum(name_key(last) not in name_key(name) for name, last in pairs) > len(pairs)
 
 
 def _label(person: Any) -> str:

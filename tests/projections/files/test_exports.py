@@ -79,7 +79,7 @@ def test_a_table_shorter_than_its_header_says_is_noted(export):
         ("Chris Young,2015,,31,,", "youngch04"),
         ("Chris Young,2015,,,Yankees,", "youngch04"),
         ("Daniel Robertson,2014,,,TEX,", "roberda09"),
-        ("Anyone,2015,,,,dicker.01", "dickera01"),
+        ("R. Dickey,2015,,,,dicker.01", "dickera01"),
         ("Chris Young,2015,,,,", "Chris Young (youngch03, 2004-2017)"),
         ("Pablo Sandovol,2015,,,,", "Did you mean Pablo Sandoval"),
         ("Babe Ruth,2015,,,,", "does not fit"),
@@ -111,6 +111,9 @@ def test_the_register_links_ids_and_adds_newcomers(export, lahman, tmp_path):
     )
     rows = export("Name,playerid,MLBAMID\nChris Young,11,\nRookie One,12,2\n")
     assert Directory(*lahman, tmp_path / "r.csv").resolve(rows).ids.tolist() == ["youngch04", "rookie01"]
+    numbered = Directory(*lahman, tmp_path / "r.csv").resolve(export("Name,Player ID\nMike Trout,11\n"))
+    assert numbered.ids.tolist() == ["troutmi01"]
+    assert "ignored 'Player ID'" in numbered.notes[0]
 
 
 def test_clubs_go_by_any_code_or_name(directory):
