@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from engine.errors import InputError
@@ -21,16 +22,20 @@ from scenarios.joining import Joined, join_files
 from scenarios.league import real_league
 from scenarios.offseason import FIRST_WINTER, Sources, Winter, load_winter
 from scenarios.players_table import read_players
-from scenarios.prices import market_prices
+from scenarios.prices import FREE_AGENT_SERVICE, Prices, market_prices
 from scenarios.rulebook import assumed_rules, customised
 from scenarios.scenario import Scenario
 
 _SEASONS = range(1871, 2100)
 _FULL_SEASON = 162
+_DEBUT_AGE = 24
 
 
 def build_problem(scenario: Scenario) -> Problem:
     """The scenario's problem. Its notes say what was loaded, assumed and estimated."""
+    for file in scenario.input_files():
+        if file != scenario.path and not file.is_file():
+            raise InputError(f"There is no file {file}. Check the name and the folder.")
     try:
         if scenario.rules == "nhl":
             from scenarios.hockey import build_hockey_problem
@@ -73,14 +78,14 @@ def _baseball_draft(scenario: Scenario) -> Draft:
         {},
         partial(_spread, rules),
         Outlook(None, scenario.horizon),
-        prices.estimate,
+        partial(_price, scenario, prices),
         finances=Finances(dollars_per_win=prices.dollars_per_win),
         replacements=not scenario.players,
         team=club.id if club else None,
         notes=notes,
     )
     if scenario.players:
-        players, table_notes = read_players(scenario.players, rules, prices.estimate)
+        players, table_notes = read_players(scenario.players, rules, draft.price)
         draft.players = {player.id: player for player in players}
         counts = ", ".join(
             f"{count} {status}" for status, count in Counter(p.status for p in players).items()
@@ -89,7 +94,7 @@ def _baseball_draft(scenario: Scenario) -> Draft:
 
     needs_league, winter = _needs_league(scenario, season), None
     needs_players = not scenario.players or scenario.market or scenario.projections
-    if needs_players or scenario.as_of or (needs_league and _has_winter(scenario)):
+    if needs_players or scenario.as_of or (needs_league and club and _has_winter(scenario)):
         winter = _fill_from_winter(scenario, draft, club.id if club else None)
     if needs_league and winter and club:
         day = scenario.as_of if scenario.as_of and winter.is_under_way(scenario.as_of) else None
@@ -110,16 +115,12 @@ def _check_keys(scenario: Scenario) -> None:
         raise InputError("Whose roster is it? Give a team and a season, or a players table.")
     if scenario.season is None and (scenario.market or scenario.projections or not scenario.players):
         raise InputError("Which season is it for? Give one, as 2015 for the winter of 2014-15.")
+    if (scenario.as_of or scenario.games) and not (scenario.team and scenario.season):
+        raise InputError("as_of and games are about real clubs. Give a team and a season.")
     if day := scenario.as_of:
-        if not (scenario.team and scenario.season):
-            raise InputError("as_of needs the standings of real clubs. Give a team and a season.")
-        if (day.year + (day.month >= 10)) != scenario.season and (day.year, day.month) != (
-            scenario.season,
-            10,
-        ):
-            raise InputError(
-                f"as_of is {day}. Give a day in the {scenario.season} season, or the winter before."
-            )
+        season = scenario.season or day.year
+        if not date(season - 1, 10, 1) <= day < date(season, 11, 1):
+            raise InputError(f"as_of is {day}. Give a day in the {season} season, or the winter before.")
 
 
 def _needs_league(scenario: Scenario, season: int) -> bool:
@@ -134,11 +135,21 @@ def _needs_league(scenario: Scenario, season: int) -> bool:
 
 
 def _has_winter(scenario: Scenario) -> bool:
-    if scenario.team is None or scenario.season is None:
+    if scenario.season is None:
         return False
     return scenario.season >= FIRST_WINTER and (
         bool(scenario.war) or scenario.season <= last_season() + MAX_AHEAD
     )
+
+
+def _price(scenario: Scenario, prices: Prices, player: Player) -> float:
+    """A held player is paid by his service, as his record shows it, or else his age."""
+    if player.status == "free":
+        return prices.estimate(player)
+    service = FREE_AGENT_SERVICE if player.age is None else max(player.age - _DEBUT_AGE, 0)
+    if scenario.season and _has_winter(scenario):
+        service = load_winter(scenario.season, sources_of(scenario)).service.get(player.id, service)
+    return prices.estimate(player, service)
 
 
 def _spread(rules: Rules, side: Side) -> tuple[float, float]:
@@ -153,8 +164,9 @@ def _joined_winter(scenario: Scenario, draft: Draft, team: str | None) -> Joined
     draft.notes += winter.notes
     if day and winter.is_under_way(day):
         moves = "after the moves since" if winter.moves else "with no later move, for want of transactions"
-        labels = {"held_label": f"its opening-day players, {moves}", "market_label": "the winter is over"}
-        joined = join_files(scenario, replace(winter.on(day), **labels), draft.players, team, draft.rules)
+        label = f"its opening-day players, {moves}"
+        winter = replace(winter.on(day), held_label=label, market_label="the winter is over")
+        joined = join_files(scenario, winter, draft.players, team, draft.rules)
         return replace(joined, knows_signings=False)
     joined = join_files(scenario, winter, draft.players, team, draft.rules)
     if day is None:
@@ -192,6 +204,11 @@ def _fill_from_winter(scenario: Scenario, draft: Draft, team: str | None) -> Win
         )
         if not winter.on_market and not scenario.as_of:
             draft.notes.append("To fill the market, name a Cot's or Spotrac sheet under the key `market`.")
+        if winter.on_market and not scenario.market:
+            draft.notes.append(
+                "Contract lengths are not known here, so each deal counts as one season and a back-loaded "
+                "one looks cheap. A market file with years charges them in full."
+            )
         if team and joined.knows_signings and not scenario.roster:
             draft.budget = winter.spent(team)
     draft.players |= {player.id: player for player in loaded}

@@ -158,7 +158,7 @@ def _add(draft: Draft, name: str, keys: PlayerKeys) -> None:
             )
     if keys.positions is None or keys.war is None:
         raise InputError(f"{where}: a newcomer needs positions and war. Give both.")
-    blank = Player(id_, name, keys.positions, "free", 0.0, 0.0, estimates=("salary", "war_sd"))
+    blank = Player(id_, name, keys.positions, keys.status or "free", 0.0, 0.0, estimates=("salary", "war_sd"))
     if not keys.salary:
         if draft.price is None:
             raise InputError(f"{where}: his salary is not known. Give it.")
@@ -177,6 +177,9 @@ def _override(draft: Draft, overrides: Mapping[str, PlayerKeys]) -> None:
             raise InputError(
                 f'{where}: {_absence(draft, player)}. Add status = "free" or "own", or list a trade for him.'
             )
+        if keys.status == "free" and "salary" in player.estimates and draft.price:
+            # What his club would have paid him is not his price on the market.
+            player = replace(player, salary=draft.price(replace(player, status="free")))
         draft.players[player.id] = _changed(draft, player, keys, where)
         given = ", ".join(key for key in PlayerKeys.model_fields if key in keys.model_fields_set)
         draft.notes.append(f"The scenario sets {player.name}'s {given or 'nothing'}.")
@@ -222,8 +225,12 @@ def _changed(draft: Draft, old: Player, keys: PlayerKeys, where: str) -> Player:
     return injured(player, keys.injury, draft.rules) if keys.injury else player
 
 
+def _is_in_dollars(draft: Draft) -> bool:
+    return any(p.salary >= 100_000 for p in draft.players.values() if p.status != "replacement")
+
+
 def _check_unit(draft: Draft, amounts: tuple[float | None, ...], key: str) -> None:
-    if max((p.salary for p in draft.players.values() if p.status != "replacement"), default=0) < 100_000:
+    if not _is_in_dollars(draft):
         return
     for amount in amounts:
         if amount and abs(amount) < _LEAST_DOLLARS:
@@ -279,6 +286,11 @@ def _finances(scenario: Scenario, draft: Draft) -> Finances:
         future_weight=scenario.future_weight,
     )
     if any(player.future for player in draft.players.values()):
+        if scenario.dollars_per_win is None and not _is_in_dollars(draft):
+            raise InputError(
+                "The salaries are too small to be dollars, so later seasons cannot be weighed against the "
+                "market. Give them in dollars, or give dollars_per_win in their unit."
+            )
         draft.notes.append(
             f"A contract's later seasons count as salary less WAR at {dollars(finances.dollars_per_win)} a "
             f"win, discounted by {100 * finances.discount_rate:g}% a year."

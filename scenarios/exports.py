@@ -38,8 +38,6 @@ class Export:
 
 
 def read_season(path: Path, season: int, spellings: Mapping[str, str]) -> Export:
-    if not path.is_file():
-        raise InputError(f"There is no file {path}. Check the name and the folder.")
     register = downloaded("register")
     digests = (file_digest(path), register and file_digest(register))
     key = (path, season, spellings, digests, code_version(__name__, "projections.files"))

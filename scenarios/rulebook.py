@@ -18,6 +18,9 @@ _GROUPS = {
     **dict.fromkeys(("BENCH", "UT", "UTIL"), baseball.HITTERS),
     "F": ("C", "LW", "RW"),
     "W": ("LW", "RW"),
+    "L": ("LW",),
+    "R": ("RW",),
+    **dict.fromkeys(("LD", "RD"), ("D",)),
 }
 
 # A club's share of benefits, where it has been published. Other seasons are interpolated.

@@ -266,6 +266,8 @@ def _syntax_remedy(text: str, error: tomllib.TOMLDecodeError) -> str:
     line = text.split("\n")[int(place[1]) - 1].strip() if place else text.rstrip().rpartition("\n")[2].strip()
     if re.search("[\u2018\u2019\u201c\u201d]", line):
         remedy = 'Type straight quotes ("), not curly ones.'
+    elif "\xa0" in line:
+        remedy = "It holds a non-breaking space. Type the spaces again."
     elif "\\" in line:
         remedy = "Write a path with forward slashes, or in 'single quotes'."
     elif "overwrite" in str(error) or "twice" in str(error):

@@ -117,6 +117,20 @@ def test_a_newcomer_with_no_history_can_be_forced_in():
     assert player in solve(problem).roster.signings
 
 
+def test_an_empty_salary_goes_by_service_for_the_held_and_by_the_market_for_the_free(tmp_path):
+    rows = ["bettsmo01,Mookie Betts,CF,own,,3,", "a,A,CF,own,,3,22", "b,B,CF,own,,3,28", "c,C,CF,free,,3,22"]
+    (tmp_path / "t.csv").write_text("\n".join(["id,name,positions,status,salary,war,age", *rows]))
+    betts, young, older, free = build(TABLE, players=tmp_path / "t.csv", season=2015).players
+    assert 507_500 == betts.salary == young.salary < older.salary < free.salary
+
+
+def test_contracts_in_millions_are_not_weighed_against_dollars(tmp_path):
+    (tmp_path / "t.csv").write_text("name,positions,status,salary,war,years\nA,CF,free,12.5,3,4\n")
+    with pytest.raises(InputError, match="too small to be dollars"):
+        build(TABLE, players=tmp_path / "t.csv", budget=40)
+    assert build(TABLE, players=tmp_path / "t.csv", budget=40, dollars_per_win=8).budget == 40
+
+
 def test_custom_slots():
     slots = {"C": 1, "if": 3, "SP": 2, "utility": {"positions": "2B/OF", "count": 2, "optional": 1}}
     rules = build(TABLE, slots=slots).rules
