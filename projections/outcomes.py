@@ -23,6 +23,8 @@ TREE: Node = ((("hr", "triple"), "double"), ("out", ("single", "other")))
 _RECENCY = (1.0, 0.8, 0.6)
 _WINTERS = 15
 _REGULAR_PA = 100
+# Hitters who bat less than this are, together, about as far below average as replacement level is.
+_FILL_IN_PA = 200
 _PRIME = 28
 
 
@@ -76,7 +78,7 @@ class OutcomeForecast:
     hitters
         By id, for those who batted in the last three seasons.
     league, replacement, pitcher
-        Of all hitters, of those with under 100 plate appearances, and of pitchers.
+        Of all hitters, of those with under 200 plate appearances, and of pitchers.
     clubs
         Each club's hitters in each of the last five seasons.
     """
@@ -117,7 +119,7 @@ def _forecast(season: int) -> OutcomeForecast:
     return OutcomeForecast(
         _project(hitters, season),
         league=levels.iloc[-1].to_numpy(),
-        replacement=_mix(hitters[hitters.pa < _REGULAR_PA]),
+        replacement=_mix(hitters[hitters.pa < _FILL_IN_PA]),
         pitcher=_mix(rows[rows.is_pitcher]),
         clubs=clubs.div(clubs.sum(axis=1), axis=0).to_numpy(),
     )

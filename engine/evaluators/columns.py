@@ -21,6 +21,8 @@ class Columns:
     def __post_init__(self) -> None:
         if not len(self.table):
             raise InputError(f"{self.source} has no rows.")
+        if not (self.table.columns.is_unique and all(isinstance(name, str) for name in self.table)):
+            raise InputError(f"{self.source} needs a different name, as text, for each column.")
 
     def refuse(self, name: str, is_bad: np.ndarray, remedy: str) -> None:
         """Raises for the first row that ``is_bad`` marks."""
@@ -34,7 +36,7 @@ class Columns:
 
     def _filled(self, name: str) -> pd.Series:
         if name not in self.table:
-            known = [str(column) for column in self.table]
+            known = list(self.table)
             raise InputError(
                 f"{self.source} has no column {name!r}.{did_you_mean(name, known)} "
                 f"It has {', '.join(known[:30])}{', ...' if len(known) > 30 else ''}."

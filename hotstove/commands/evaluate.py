@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from hotstove.terminal import JsonOption, SeedOption, note, progress, show_json
+from hotstove.options import ScenarioArgument, ScenarioSeed, SeasonOption, SolverOption, TeamOption
+from hotstove.terminal import JsonOption, SeedOption, note, progress, say, show_json
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Second opinions on a roster, and the tools behind them.")
@@ -16,6 +17,9 @@ TableArgument = Annotated[Path, typer.Argument(help="A CSV, TSV, xlsx or parquet
 TreeOption = Annotated[str | None, typer.Option(help='As in "((a,b),c)". Default: the one the search finds.')]
 TreeCriterionOption = Annotated[
     Literal["likelihood", "aic", "bic"], typer.Option(help="What the search for a tree goes by.")
+]
+SearchOption = Annotated[
+    Literal["greedy", "exact"], typer.Option(help="exact weighs every tree, for up to 8 parts.")
 ]
 CorrectionOption = Annotated[
     Literal["holm", "bonferroni", "fdr"], typer.Option(help="Of the pairwise p-values, for their number.")
@@ -45,12 +49,41 @@ def _answer(result: Any, notes: Iterable[str], show: Callable[[Any], None], as_j
 
 
 @group.command()
+def roster(
+    scenario: ScenarioArgument = None,
+    team: TeamOption = None,
+    season: SeasonOption = None,
+    solver: SolverOption = None,
+    seed: ScenarioSeed = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Judge the recommended roster by its hitters' outcomes, and by how clubs like it have fared."""
+    with progress():
+        from hotstove.opinions.roster import show_opinions
+        from scenarios.opinions import second_opinions
+        from scenarios.plan import optimize
+
+        plan = optimize(scenario, team=team, season=season, solver=solver and solver.value, seed=seed)
+        opinions = second_opinions(
+            plan.problem, plan.solution.roster, plan.baseline.roster, plan.playoff_odds
+        )
+    for text in plan.notes:
+        note(text)
+    if as_json:
+        show_json({**plan.to_dict(), **opinions.to_dict()})
+    else:
+        say(plan.recommendation, "bold")
+        show_opinions(opinions)
+
+
+@group.command()
 def composition(
     table: TableArgument,
     parts: Annotated[str, typer.Option(help="The columns that make a whole, as in a,b,c.")],
     group: Annotated[str | None, typer.Option(help="The column whose groups are compared.")] = None,
     tree: TreeOption = None,
     criterion: TreeCriterionOption = "bic",
+    search: SearchOption = "greedy",
     pseudocount: PseudocountOption = None,
     min_total: Annotated[float, typer.Option(help="Leave out rows whose parts sum to less.")] = 0,
     correction: CorrectionOption = "holm",
@@ -69,6 +102,7 @@ def composition(
             group,
             tree=tree,
             criterion=criterion,
+            search=search,
             pseudocount=pseudocount,
             min_total=min_total,
             correction=correction,
@@ -136,6 +170,7 @@ def ages(
     min_pa: Annotated[int, typer.Option(help="Leave out batters with fewer plate appearances.")] = 100,
     tree: TreeOption = None,
     criterion: TreeCriterionOption = "bic",
+    search: SearchOption = "greedy",
     pseudocount: PseudocountOption = None,
     correction: CorrectionOption = "holm",
     as_json: JsonOption = False,
@@ -152,6 +187,7 @@ def ages(
             "group",
             tree=tree,
             criterion=criterion,
+            search=search,
             pseudocount=pseudocount,
             min_total=min_pa,
             correction=correction,

@@ -31,9 +31,9 @@ _MEANINGS = (
 
 @dataclass(frozen=True)
 class Hitter:
-    """``mix`` gives the chance of each outcome in one of his ``playing_time`` plate appearances."""
+    """``mix`` is the chance of each outcome. ``id`` is None for the plate appearances that nobody fills."""
 
-    id: str
+    id: str | None
     name: str
     playing_time: float
     has_record: bool
@@ -147,15 +147,15 @@ def _lineup(problem: Problem, roster: Roster, records: Records, outcomes: Outcom
     # Nine men bat whatever the scenario's model, so time is always shared out as under `depth`.
     shares = [share for share in allocate(roster, problem.rules, "depth").shares if share.role in roles]
     places = {role: np.zeros(len(OUTCOMES)) for role in roles}
-    hitters: dict[str, Hitter] = {}
+    hitters: dict[str | None, Hitter] = {}
     for share in shares:
         record = records.find(share.player) if share.player else None
         has_record = record is not None and record.id in outcomes.hitters.index
         mix = outcomes.hitters.loc[record.id].to_numpy() if record and has_record else outcomes.replacement
         places[share.role] += share.time * mix
-        if player := share.player:
-            time = share.time + (hitters[player.id].playing_time if player.id in hitters else 0.0)
-            hitters[player.id] = Hitter(player.id, player.name, time, has_record, _named(mix))
+        id_, name = (share.player.id, share.player.name) if share.player else (None, "Replacement level")
+        time = share.time + (hitters[id_].playing_time if id_ in hitters else 0.0)
+        hitters[id_] = Hitter(id_, name, time, has_record, _named(mix))
 
     pitchers_time = max(_LINEUP_PA - sum(roles.values()), 0.0) if "PH" in roles else 0.0
     pooled = np.sum(list(places.values()), axis=0)
@@ -165,7 +165,7 @@ def _lineup(problem: Problem, roster: Roster, records: Records, outcomes: Outcom
         sorted((place / place.sum() for place in places.values()), key=runs_per_game, reverse=True)
     )
     return _Lineup(
-        tuple(sorted(hitters.values(), key=lambda hitter: -hitter.playing_time)),
+        tuple(sorted(hitters.values(), key=lambda hitter: (hitter.id is None, -hitter.playing_time))),
         order,
         pooled / pooled.sum(),
         sum(share.war for share in shares),

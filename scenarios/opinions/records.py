@@ -53,7 +53,7 @@ class Records:
         strangers = [player.name for player in real if not self.find(player)]
         if 2 * len(strangers) > len(real):
             raise NoOpinionError(
-                f"Only {len(real) - len(strangers)} of {len(real)} players have a recent record in the "
+                f"{len(strangers)} of {len(real)} players have no recent record in the "
                 "built-in data. Give real players their Lahman ids or their names."
             )
         return (f"With no recent record, counted at replacement level: {', '.join(strangers)}.",) * bool(

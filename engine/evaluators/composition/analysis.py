@@ -12,7 +12,7 @@ from engine.errors import InputError
 from engine.evaluators.columns import Columns
 from engine.evaluators.composition.groups import Correction, Groups, GroupTest, PairTest
 from engine.evaluators.composition.nested import NestedDirichlet
-from engine.evaluators.composition.search import TreeCriterion, find_tree
+from engine.evaluators.composition.search import Search, TreeCriterion, find_tree
 from engine.evaluators.composition.tree import check_parts, format_tree, parse_tree
 
 COUNT_PSEUDOCOUNT = 0.5
@@ -69,6 +69,7 @@ def analyse_composition(
     *,
     tree: str | None = None,
     criterion: TreeCriterion = "bic",
+    search: Search = "greedy",
     pseudocount: float | None = None,
     min_total: float = 0.0,
     correction: Correction = "holm",
@@ -79,7 +80,7 @@ def analyse_composition(
     Parameters
     ----------
     tree
-        As in ``((a,b),c)``. Default: the tree that the search finds by ``criterion``.
+        As in ``((a,b),c)``. Default: the tree that ``search`` finds by ``criterion``.
     pseudocount
         Added to every cell before a row is divided by its total. Default: 0.5 where every cell is a whole
         number, and otherwise nothing.
@@ -109,7 +110,7 @@ def analyse_composition(
     if small := [name for name, own in by_group.items() if len(own) < _FEW_ROWS]:
         notes.append(f"With under {_FEW_ROWS} rows in {', '.join(small)}, the p-values run too small.")
 
-    model = NestedDirichlet.fit(rows, root or find_tree(rows, parts, criterion), parts)
+    model = NestedDirichlet.fit(rows, root or find_tree(rows, parts, criterion, search), parts)
     groups = Groups(by_group, model.tree, parts) if by_group else None
     return CompositionAnalysis(
         tuple(parts),

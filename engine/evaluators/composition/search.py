@@ -1,7 +1,7 @@
-"""Finds a tree: split a node in two while that lowers -2 log L + penalty x parameters."""
+"""Finds a tree with a low -2 log L + penalty x parameters."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import combinations
 from typing import Literal, get_args
@@ -15,19 +15,29 @@ from engine.evaluators.composition.tree import Node, Tree
 from engine.progress import report
 
 TreeCriterion = Literal["likelihood", "aic", "bic"]
+Search = Literal["greedy", "exact"]
 
-MAX_SEARCHED_PARTS = 30
+MOST_PARTS = {"greedy": 30, "exact": 8}
 _MAX_ENUMERATED_PARTS = 11
 
 _Side = tuple[str, ...]
 
 
-def find_tree(rows: np.ndarray, parts: Sequence[str], criterion: TreeCriterion = "bic") -> Node:
-    """The tree that the greedy search reaches on rows of proportions."""
+def find_tree(
+    rows: np.ndarray, parts: Sequence[str], criterion: TreeCriterion = "bic", search: Search = "greedy"
+) -> Node:
+    """The tree for rows of proportions.
+
+    ``greedy`` splits a node in two, with both sides flat, while that helps. ``exact`` weighs every tree.
+    """
     if criterion not in get_args(TreeCriterion):
         raise InputError(f"The criterion is {criterion!r}. Use likelihood, aic or bic.")
-    if len(parts) > MAX_SEARCHED_PARTS:
-        raise InputError(f"The search takes up to {MAX_SEARCHED_PARTS} parts, not {len(parts)}. Give a tree.")
+    if search not in MOST_PARTS:
+        raise InputError(f"The search is {search!r}. Use greedy or exact.")
+    if len(parts) > MOST_PARTS[search]:
+        raise InputError(
+            f"The {search} search takes up to {MOST_PARTS[search]} parts, not {len(parts)}. Give a tree."
+        )
     penalty = {"likelihood": 0.0, "aic": 2.0, "bic": math.log(len(rows))}[criterion]
 
     @cache
@@ -50,10 +60,33 @@ def find_tree(rows: np.ndarray, parts: Sequence[str], criterion: TreeCriterion =
             return cost((left, right)) + cost(left) + cost(right)
 
         report(f"Splitting {len(names)} parts")
-        best = _best_side(names, split_cost)
-        return tuple(map(grow, divide(best))) if split_cost(best) < cost(names) else names
+        side = _best_side(names, split_cost)
+        return tuple(map(grow, divide(side))) if split_cost(side) < cost(names) else names
 
-    return tuple(grow(tuple(parts)))
+    # A node's cost depends only on how its parts are shared out, so each set of parts is solved once.
+    @cache
+    def best(names: _Side) -> tuple[float, Tree]:
+        if len(names) == 1:
+            return 0.0, names[0]
+        report(f"Weighing the trees of {len(names)} parts")
+        totals = {
+            blocks: cost(blocks) + sum(best(block)[0] for block in blocks)
+            for blocks in _partitions(names)
+            if len(blocks) > 1
+        }
+        chosen = min(totals, key=totals.__getitem__)
+        return totals[chosen], tuple(best(block)[1] for block in chosen)
+
+    return tuple(grow(tuple(parts)) if search == "greedy" else best(tuple(parts))[1])
+
+
+def _partitions(names: _Side) -> Iterator[tuple[_Side, ...]]:
+    if not names:
+        yield ()
+    for size in range(len(names)):
+        for others in combinations(names[1:], size):
+            for rest in _partitions(tuple(name for name in names[1:] if name not in others)):
+                yield ((names[0], *others), *rest)
 
 
 def _best_side(names: _Side, cost: Callable[[_Side], float]) -> _Side:

@@ -7,6 +7,7 @@ from engine.evaluators.logit.design import Design, Term
 
 # The share of a column's variance that the columns before it must leave unexplained.
 _COLLINEAR = 1e-11
+_WEIGHTLESS = 1e-20
 
 
 class NoEstimateError(InputError):
@@ -17,12 +18,20 @@ class NoEstimateError(InputError):
         self.terms = terms
 
 
-def check_rank(design: Design) -> None:
+def check_rank(design: Design, x_weights: np.ndarray | None = None) -> None:
     x, names = design.standardised, design.names
     if len(x) < len(names):
         raise NoEstimateError(f"{len(x)} rows cannot determine {len(names)} coefficients. Use fewer terms.")
     if design.successes.sum() in (0, design.trials.sum()):
         raise NoEstimateError("The response is the same in every row. The fit needs successes and failures.")
+    if x_weights is not None and (x_weights < _WEIGHTLESS).any():
+        try:
+            check_rank(design.at_rows(x_weights >= _WEIGHTLESS))
+        except NoEstimateError as error:
+            raise NoEstimateError(
+                "A row that alone decides a coefficient has an x-weight of zero. Use no x-weights.",
+                error.terms,
+            ) from None
     gram = x.T @ x / len(x)
     if np.linalg.eigvalsh(gram)[0] > _COLLINEAR:
         return

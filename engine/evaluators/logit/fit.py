@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg.lapack import dposv
 from scipy.special import chdtrc
+from threadpoolctl import ThreadpoolController
 
 from engine.errors import InputError
 from engine.evaluators.logit.design import Design
@@ -86,6 +87,8 @@ class LogitFit:
         return chances(coefficients[0] + values @ coefficients[1:])[0]
 
 
+# The products are small. On a busy machine, threads that wait for each other made a fit 50 times slower.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def fit_logit(
     design: Design,
     tcc: float = DEFAULT_TCC,
@@ -104,7 +107,7 @@ def fit_logit(
     x, ones = design.standardised, np.ones(len(design.trials))
     weights = ones if x_weights is None else x_weights
     if start is None:
-        check_rank(design)
+        check_rank(design, weights)
         likelihood = Likelihood(design.successes, design.trials)
         start = _minimise(design, likelihood, ones, np.zeros(x.shape[1]), math.inf)
     loss = choose_loss(design.successes, design.trials, tcc)
@@ -118,7 +121,10 @@ def fit_logit(
 
 
 def _gram(x: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return (x.T * weights) @ x
+    if weights.min() < 0:
+        return (x.T * weights) @ x
+    root = x.T * np.sqrt(weights)
+    return root @ root.T  # NumPy works out only half of a symmetric product
 
 
 def _minimise(
@@ -127,6 +133,7 @@ def _minimise(
     x, slopes = design.standardised, start
     eta = x @ slopes
     score, curvature = loss.score(eta)
+    deviance = None
     for _ in range(_MAX_ITERATIONS):
         gradient = (weights * score) @ x
         _, step, failed = dposv(_gram(x, weights * curvature), gradient)
@@ -139,16 +146,16 @@ def _minimise(
         length, size = (np.linalg.norm(design.to_units @ vector) for vector in (step, slopes))
         if longest < 1e-12 or (longest < _SETTLED_STEP and length / tolerance <= size):
             return slopes + step
-        deviance = weights @ loss.deviance(eta) if longest > _SHORT_STEP else math.nan
+        if deviance is None and longest > _SHORT_STEP:
+            deviance = weights @ loss.deviance(eta)
         for halving in range(60):
             share = 0.5**halving
             score, curvature = loss.score(eta + share * move)
-            if share * longest > _SHORT_STEP:
-                if weights @ loss.deviance(eta + share * move) < deviance:
-                    break
-            elif (weights * score) @ move > -fall / 2:  # still falling, or barely past the bottom
+            reached = weights @ loss.deviance(eta + share * move) if share * longest > _SHORT_STEP else None
+            # A short step will do if it ends still falling, or barely past the bottom.
+            if (weights * score) @ move > -fall / 2 if reached is None else reached < deviance:
                 break
-        slopes, eta = slopes + share * step, eta + share * move
+        slopes, eta, deviance = slopes + share * step, eta + share * move, reached
         if longest < 1e-6 and halving > 2:  # only rounding is left
             return slopes
     raise explain_divergence(design, slopes, is_robust=not isinstance(loss, Likelihood))

@@ -54,7 +54,7 @@ def build_design(
     if any(response in variables for variables in wanted):
         raise InputError(f"{response!r} is the response, so it cannot be a predictor too. Leave it out.")
 
-    read = cache(lambda name: _variable(columns, name))
+    read = cache(lambda name: _variable(columns, name, counts.sum()))
     terms, values = [], [np.empty((len(counts), 0))]
     for variables in sorted(wanted.values(), key=len):
         blocks = []
@@ -75,7 +75,7 @@ def build_design(
     return Design(tuple(terms), np.column_stack(values), successes, counts)
 
 
-def _variable(columns: Columns, name: str) -> tuple[bool, list[tuple[str, np.ndarray]]]:
+def _variable(columns: Columns, name: str, num_trials: float) -> tuple[bool, list[tuple[str, np.ndarray]]]:
     """Whether it is a factor, and its named columns."""
     call = None if name in columns.table else _CALL.fullmatch(name)
     function, column = (call[1], call[2].strip()) if call else (None, name)
@@ -91,7 +91,7 @@ def _variable(columns: Columns, name: str) -> tuple[bool, list[tuple[str, np.nda
         return False, [(name, columns.numbers(column))]
     labels = columns.labels(column)
     levels = sorted(set(labels), key=lambda level: (len(level) * is_numeric, level))
-    if not 2 <= len(levels) <= min(MAX_LEVELS, len(labels) - 1):
+    if not 2 <= len(levels) <= min(MAX_LEVELS, num_trials - 1):
         raise InputError(
             f"{columns.source}, column {column!r} has {len(levels):,} different value(s) in {len(labels):,} "
             f"rows. A factor needs from 2 to {MAX_LEVELS} that repeat. Name the predictors without it."

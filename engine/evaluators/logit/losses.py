@@ -5,10 +5,11 @@ s (psi(r) - E psi(r)). That is minus half the slope of the row's deviance. A per
 """
 
 import math
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy.special import betainc, expit, gammaln, log_expit, xlogy
+from scipy.special import betainc, expit, gammaln, xlogy
 
 # The variance stays a normal float, so that nothing divides by zero.
 _MAX_ETA = 600.0
@@ -60,11 +61,16 @@ class Likelihood:
         return Expectations(variance, np.zeros_like(eta), variance)
 
     def _log_kernel(self, eta: np.ndarray) -> np.ndarray:
-        return self.trials * log_expit(eta) - self.failures * eta
+        return self.successes * eta - self.trials * (np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta))))
+
+    @cached_property
+    def _saturated(self) -> np.ndarray:
+        return xlogy(self.successes, self.successes / self.trials) + xlogy(
+            self.failures, self.failures / self.trials
+        )
 
     def deviance(self, eta: np.ndarray) -> np.ndarray:
-        best = sum(xlogy(count, count / self.trials) for count in (self.successes, self.failures))
-        return 2 * (best - self._log_kernel(eta))
+        return 2 * (self._saturated - self._log_kernel(eta))
 
     def log_likelihood(self, eta: np.ndarray) -> float:
         ways = gammaln(self.trials + 1) - gammaln(self.successes + 1) - gammaln(self.failures + 1)

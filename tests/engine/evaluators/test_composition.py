@@ -99,6 +99,11 @@ def test_the_search_recovers_a_tree_too_wide_to_enumerate():
     assert find_tree(model.sample(1000, seed=7), parts) == model.tree
 
 
+def test_the_exact_search_finds_a_tree_that_is_not_binary():
+    model = NestedDirichlet((("a", "b"), "c", ("d", "e")), ((3, 4, 5), (12, 20), (15, 9)), PARTS)
+    assert find_tree(model.sample(400, seed=9), PARTS, search="exact") == model.tree
+
+
 def test_corrections():
     p_values = np.array([0.04, 0.01, 0.03, 0.6])
     assert adjust(p_values, "holm") == approx([0.09, 0.04, 0.09, 0.6])

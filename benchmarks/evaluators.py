@@ -1,0 +1,159 @@
+"""How accurate the evaluators are: on simulated compositions, and on real clubs, walking forward."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import Row
+from engine.evaluators.base_out import OUTCOMES, runs_per_game
+from engine.evaluators.composition.groups import Groups
+from engine.evaluators.composition.nested import NestedDirichlet
+from engine.evaluators.composition.search import Search, find_tree
+from engine.evaluators.composition.tree import leaves, nodes
+from engine.league import simulate_league
+from engine.problem import Problem
+from engine.sports.baseball import mlb
+from projections.baseball import lahman
+from projections.outcomes import PARTS, TREE, club_seasons
+from scenarios.league import real_league
+from scenarios.offseason import load_winter
+from scenarios.opinions import second_opinions
+from solvers import solve
+
+_NULL_RUNS, _SEARCH_RUNS = 4000, 100
+_SEASONS = range(2001, 2017)
+# The models' forms were chosen on seasons up to 2014.
+_FIRST_UNTOUCHED = 2015
+_BINS = (0, 0.1, 0.25, 0.4, 0.6, 1)
+
+# Close to the fit to the batters of 2010.
+_BATTERS = NestedDirichlet(TREE, ((10, 120), (5, 8), (3, 1), (104, 39), (12, 7)), OUTCOMES)
+_PLANTED = NestedDirichlet(
+    (("a", "b"), ("c", ("d", "e", "f"))), ((3, 4), (12, 20), (6, 9), (15, 9, 24)), tuple("abcdef")
+)
+
+
+def _size_of_test() -> Row:
+    generator = np.random.default_rng(0)
+    rejected = 0
+    for _ in range(_NULL_RUNS):
+        rows = {name: _BATTERS.sample(100, generator) for name in "xyz"}
+        rejected += Groups(rows, TREE, OUTCOMES).test().p_value < 0.05
+    rate = 100 * rejected / _NULL_RUNS
+    error = float(np.sqrt(rate * (100 - rate) / _NULL_RUNS))
+    return Row(
+        "True null rejected, 3 groups of 100",
+        ours=rate,
+        unit="%",
+        target="4 to 6",
+        details={"standard error": error},
+    )
+
+
+def _recovery(name: str, model: NestedDirichlet, size: int, search: Search) -> Row:
+    planted = {frozenset(leaves(node)) for node in nodes(model.tree)}
+    found = (find_tree(model.sample(size, seed), model.parts, search=search) for seed in range(_SEARCH_RUNS))
+    exact = [{frozenset(leaves(node)) for node in nodes(tree)} == planted for tree in found]
+    return Row(
+        f"Tree recovered, {search} search, {name}, {size} rows", ours=100 * float(np.mean(exact)), unit="%"
+    )
+
+
+def _base_out() -> Row:
+    clubs = club_seasons(2000, 2019)
+    mixes = clubs[PARTS].div(clubs[PARTS].sum(axis=1), axis=0).to_numpy()
+    errors = 100 * (np.array([runs_per_game(mix) for mix in mixes]) / (clubs.runs / clubs.games) - 1)
+    return Row(
+        "Base-out error in runs, 2000-2019",
+        ours=float(errors.abs().mean()),
+        unit="%",
+        target="under 5",
+        details={"bias": float(errors.mean())},
+    )
+
+
+def _opinions_of(season: int) -> Iterator[dict[str, float]]:
+    """Each club's best roster from its opening-day payroll, judged as a user's is, and what came of it."""
+    winter = load_winter(season)
+    league = real_league(winter, None)
+    teams = lahman.table("Teams").query(f"yearID == {season}").set_index("teamID")
+    for odds in simulate_league(league, num_seasons=20_000).clubs:
+        rules, real = mlb(season, winter.league_of(odds.team)), teams.loc[odds.team]
+        problem = Problem(winter.opening_roster(odds.team) + winter.replacements(rules), rules, season=season)
+        opinions = second_opinions(problem, solve(problem, solver="milp").roster, None, odds.playoff_odds)
+        assert opinions.logistic and opinions.lineup
+        yield {
+            "season": season,
+            "qualified": float("Y" in (real.DivWin, real.WCWin)),
+            "field": 2 * league.format.num_seeds / len(league.clubs),
+            "simulator": odds.playoff_odds,
+            "logistic": opinions.logistic.probability,
+            "disagrees": opinions.logistic.disagrees,
+            "outside_history": opinions.logistic.outside_history,
+            "runs": real.R / real.G,
+            "base-out": opinions.lineup.roster.runs_per_game,
+            "WAR": opinions.lineup.roster.war_runs_per_game,
+            "league": opinions.lineup.league.runs_per_game,
+        }
+
+
+def _brier(clubs: pd.DataFrame) -> Row:
+    errors = clubs[["logistic", "simulator", "field"]].sub(clubs.qualified, axis=0) ** 2
+    return Row(
+        f"Logistic Brier score, {clubs.season.min()}-{clubs.season.max()}",
+        "the simulator",
+        float(errors.logistic.mean()),
+        float(errors.simulator.mean()),
+        unit="Brier",
+        details={
+            "clubs": len(clubs),
+            "standard error of the difference": float((errors.logistic - errors.simulator).sem()),
+            "equal odds for all": float(errors.field.mean()),
+            "mean of the two": float(
+                (((clubs.logistic + clubs.simulator) / 2 - clubs.qualified) ** 2).mean()
+            ),
+            "share that disagree": float(clubs.disagrees.mean()),
+            "share outside history": float(clubs.outside_history.mean()),
+        },
+    )
+
+
+def _calibration(clubs: pd.DataFrame, model: str) -> Row:
+    bins = clubs.groupby(pd.cut(clubs[model], _BINS, include_lowest=True), observed=True)
+    details = {
+        f"to {span.right:.0%}": f"{len(own)} given {own[model].mean():.1%} made {own.qualified.mean():.1%}"
+        for span, own in bins
+    }
+    gap = (bins[model].transform("mean") - bins.qualified.transform("mean")).abs().mean()
+    return Row(f"Calibration error, {model}", ours=100 * float(gap), unit="points", details=details)
+
+
+def _projected_runs(clubs: pd.DataFrame) -> Row:
+    errors = clubs[["base-out", "WAR", "league"]].sub(clubs.runs, axis=0)
+    size = (errors**2).mean() ** 0.5
+    details = {"league average": float(size.league), **errors.mean().add_prefix("bias of ").to_dict()}
+    return Row(
+        "Line-up's projected runs per game",
+        "what WAR implies",
+        float(size["base-out"]),
+        float(size.WAR),
+        "RMSE",
+        details=details,
+    )
+
+
+def run() -> list[Row]:
+    clubs = pd.DataFrame([club for season in _SEASONS for club in _opinions_of(season)])
+    return [
+        _size_of_test(),
+        _recovery("tight branches", _PLANTED, 300, "greedy"),
+        _recovery("batters", _BATTERS, 3000, "greedy"),
+        _recovery("batters", _BATTERS, 3000, "exact"),
+        _base_out(),
+        _brier(clubs),
+        _brier(clubs[clubs.season >= _FIRST_UNTOUCHED]),
+        _calibration(clubs, "logistic"),
+        _calibration(clubs, "simulator"),
+        _projected_runs(clubs),
+    ]
