@@ -137,6 +137,8 @@ class Backtest(Tabular):
         What was assumed, the traps that remain, and credits.
     num_kept
         How many runs an earlier job had already finished.
+    against
+        The method that summaries measure leads from, by default.
     """
 
     runs: tuple[BacktestRun, ...]
@@ -152,6 +154,7 @@ class Backtest(Tabular):
     claim: str
     notes: tuple[str, ...]
     num_kept: int = 0
+    against: str = "club"
 
     @property
     def seasons(self) -> tuple[int, ...]:
@@ -168,9 +171,10 @@ class Backtest(Tabular):
         return later if later != self.seasons else ()
 
     def summary(
-        self, scale: Scale = "plain", against: str = "club", seasons: Collection[int] | None = None
+        self, scale: Scale = "plain", against: str | None = None, seasons: Collection[int] | None = None
     ) -> tuple[Standing, ...]:
         """Each method's record at each price factor, on the club-seasons that it shares with ``against``."""
+        against = against or self.against
         if scale not in get_args(Scale):
             raise InputError(f"The scale is {scale!r}. Use plain or capped.")
         if against not in (known := dict.fromkeys(("club", *self.methods))):
@@ -221,11 +225,11 @@ class Backtest(Tabular):
     def records(self) -> list[dict[str, Any]]:
         return [run.record() for run in (*self.runs, *self.dearer_runs)]
 
-    def to_dict(self, against: str = "club") -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """The backtest as plain data: what ``--json`` prints."""
 
         def standings(seasons: Collection[int]) -> list[dict[str, Any]]:
-            return [asdict(row) for scale in get_args(Scale) for row in self.summary(scale, against, seasons)]
+            return [asdict(row) for scale in get_args(Scale) for row in self.summary(scale, None, seasons)]
 
         settings = ("methods", "rules", "model", "objective", "forecast_war", "scoring_war", "seed", "claim")
         return {

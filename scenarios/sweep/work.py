@@ -7,6 +7,8 @@ from engine.evaluation import evaluate
 from engine.problem import Problem
 from solvers import solve
 
+_CHANCES = ("probability", "playoff_odds", "title_odds")
+
 
 @dataclass(frozen=True, slots=True)
 class Outlook:
@@ -19,6 +21,15 @@ class Outlook:
     probability: float | None
     playoff_odds: float | None
     title_odds: float | None
+
+    def moved(self, start: "Outlook", end: "Outlook") -> "Outlook":
+        """This outlook, changed by as much as ``start`` differs from ``end``."""
+        figures = {}
+        for name in self.__slots__:
+            if (figure := getattr(self, name)) is not None:
+                figure += getattr(end, name) - getattr(start, name)
+            figures[name] = min(max(figure, 0.0), 1.0) if figure and name in _CHANCES else figure
+        return Outlook(**figures)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +51,7 @@ def answer(problem: Problem, solver: str, seed: int, num_seasons: int) -> Answer
         return InfeasibleError(error.conflict, error.remedies)
     roster = solution.roster
     found = evaluate(problem, roster, num_seasons=num_seasons, seed=seed)
-    chances = (found.probability, found.playoff_odds, found.title_odds)
+    chances = [getattr(found, name) for name in _CHANCES]
     return Answer(
         solution.status == "optimal",
         tuple((pick.player.id, pick.slot) for pick in roster.picks),
