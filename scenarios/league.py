@@ -21,15 +21,15 @@ from projections.files.downloads import RETROSHEET_NOTICE, downloaded
 from scenarios.clubs import club_ids
 from scenarios.offseason import Winter, load_winter
 from scenarios.payrolls import LAST_PAID_SEASON
-from scenarios.rivals import real_rosters, rosters_key
+from scenarios.rivals import real_rosters, roster_key
 from scenarios.schedule import is_whole_season, played_by, schedule_from, season_games
 
 __all__ = ["real_league", "typical_league"]
 
 # Fitted on seasons up to 2014 (docs/odds.md). The weight of last season's ability beside the roster:
 CARRY_OVER = 0.13
-# The share of its spread between clubs that each other forecast has earned, against ``best``:
-_TRUST = {"best": 1.0, "marcel": 1.0, "age-position": 1.0, "age": 1.0, "weighted": 1.0}
+# What a win between two clubs is worth under each forecast, where ``best`` is 1:
+_TRUST = {"best": 1.0, "marcel": 1.09, "age-position": 1.06, "age": 1.03, "weighted": 0.70}
 # The variance, in wins, that each winter of unknown moves adds to a club's strength:
 _UNKNOWN_WINTER = 15.0
 # The share of a club's ability that lasts from one season to the next:
@@ -61,14 +61,20 @@ def real_league(
     ours = None if team is None else winter.club(team).id
     season, games = winter.season, None if games is None else Path(games)
     if as_of and not season - 1 <= as_of.year <= season:
-        raise InputError(f"{as_of} is not in the {season} season or the winter before it. Give a day that is.")
+        raise InputError(
+            f"{as_of} is not in the {season} season or the winter before it. Give a day that is."
+        )
     if as_of and winter.is_under_way(as_of):
         opening, winter = _at_opening(winter), winter.on(as_of)
     else:
         opening, as_of = winter, None
     files = [games, downloaded("gamelog", season - 1), downloaded("gamelog", season)]
     key = (
-        [rosters_key(one, model) for one in ((winter, opening) if as_of else (winter,))],
+        [
+            roster_key(one, team, model)
+            for one in ((winter, opening) if as_of else (winter,))
+            for team in one.teams
+        ],
         (winter.sources.forecast, _unknown_winters(winter), as_of),
         [file and (file.name, file_digest(file)) for file in files],
         code_version(*_MODULES),
@@ -81,7 +87,9 @@ def _at_opening(winter: Winter) -> Winter:
     if not winter.moves:
         return winter
     first = load_winter(winter.season, winter.sources)
-    held_by = {id_: team for id_, team in (first.held_by | dict(first.signed_by)).items() if id_ in winter.players}
+    held_by = {
+        id_: team for id_, team in (first.held_by | dict(first.signed_by)).items() if id_ in winter.players
+    }
     return replace(winter, held_by=held_by, signed_by={})
 
 
@@ -113,25 +121,37 @@ def _build(opening: Winter, now: Winter, model: Model, path: Path | None, as_of:
     )
     notes = [f"Clubs are rated from their rosters, and from {source}."]
     if _unknown_winters(now):
-        notes.append(f"Rivals have their last known players, from {now.last_known}, so the odds are less sure.")
+        notes.append(
+            f"Rivals have their last known players, from {now.last_known}, so the odds are less sure."
+        )
     if season > LAST_AGREED_SEASON:
         notes.append(f"Assumed: the schedule and playoff format of {LAST_AGREED_SEASON}.")
     if this_year is None or not is_whole_season(this_year, season, len(clubs)):
         notes.append("The schedule of games to come is generated, with the season's divisional weights.")
-    schedule = generate_schedule(season, clubs) if this_year is None else schedule_from(this_year, season, clubs, as_of)
+    schedule = (
+        generate_schedule(season, clubs)
+        if this_year is None
+        else schedule_from(this_year, season, clubs, as_of)
+    )
     league = League(season, season_format(season), clubs, schedule, slope=slope)
 
     if this_year is not None:
         played = this_year[played_by(this_year, as_of)]
         if len(played):
             league = _learn(league, played)
-            notes.append(f"{len(played):,} games are fixed, the last of them on {played.date.max():%Y-%m-%d}.")
+            notes.append(
+                f"{len(played):,} games are fixed, the last of them on {played.date.max():%Y-%m-%d}."
+            )
         else:
-            notes.append(f"No result of {season} is used. Give an as-of date to fix the games played by then.")
+            notes.append(
+                f"No result of {season} is used. Give an as-of date to fix the games played by then."
+            )
     if this_year is not None or last_year is not None:
         notes.append(f"Game logs: {RETROSHEET_NOTICE}")
     rivals = real_rosters(now, model)
-    clubs = tuple(replace(one, war=rivals[one.team].war, losses=rivals[one.team].losses) for one in league.clubs)
+    clubs = tuple(
+        replace(one, war=rivals[one.team].war, losses=rivals[one.team].losses) for one in league.clubs
+    )
     return replace(league, clubs=clubs, notes=tuple(notes))
 
 
@@ -146,14 +166,18 @@ def _games_of(season: int, path: Path | None) -> pd.DataFrame | None:
 def _last_abilities(season: int, games: pd.DataFrame | None) -> tuple[dict[str, float], str]:
     """The wins that each club's latest ability adds to its roster's, and what that ability was fitted to."""
     ids = club_ids(season)
-    if games is not None and is_whole_season(games.dropna(), season - 1, len(set(club_ids(season - 1).values()))):
+    if games is not None and is_whole_season(
+        games.dropna(), season - 1, len(set(club_ids(season - 1).values()))
+    ):
         means = {team: one.mean for team, one in abilities.fit_abilities(games).teams.items()}
         last, source = season - 1, "games"
     else:
         teams = lahman.table("Teams")
         last, source = min(season - 1, int(teams.yearID.max())), "run totals"
         teams = teams[teams.yearID == last]
-        means = dict(zip(teams.teamID, abilities.abilities_from_totals(teams.R - teams.RA, teams.G)[0], strict=True))
+        means = dict(
+            zip(teams.teamID, abilities.abilities_from_totals(teams.R - teams.RA, teams.G)[0], strict=True)
+        )
     weight = CARRY_OVER * abilities.WINS_PER_RUN * _PERSISTENCE ** (season - 1 - last)
     return {ids[team]: float(weight * mean) for team, mean in means.items()}, f"the {source} of {last}"
 
@@ -167,7 +191,9 @@ def _learn(league: League, played: pd.DataFrame) -> League:
     fitted = abilities.fit_abilities(played, prior_means=prior, sigma_a=spread / per_run).teams
     gain = {team: per_run * one.mean - means[team] for team, one in fitted.items()}
     # A club that is yet to play keeps its prior.
-    narrowing = float(np.mean([per_run * fitted[team].sd / spread if team in fitted else 1 for team in means]))
+    narrowing = float(
+        np.mean([per_run * fitted[team].sd / spread if team in fitted else 1 for team in means])
+    )
     clubs = tuple(
         replace(club, ability=club.ability + gain.get(club.team, 0.0), shock=club.shock * narrowing)
         for club in league.clubs

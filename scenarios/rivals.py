@@ -1,9 +1,11 @@
 """Each club's real roster, picked and simulated just as ours is."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from engine.player import Player
 from engine.progress import listening, report
 from engine.rules import Model
 from engine.sports.baseball import mlb
@@ -22,27 +24,29 @@ class Rival:
     losses: tuple[tuple[str, float], ...]
 
 
-def rosters_key(winter: Winter, model: Model) -> tuple[object, ...]:
-    """All that the clubs' rosters depend on, for the cache."""
-    rosters = [(team, winter.opening_roster(team)) for team in winter.teams]
-    return winter.season, model, rosters, code_version("engine", "solvers", "scenarios.candidates", __name__)
+def roster_key(winter: Winter, team: str, model: Model) -> tuple[object, ...]:
+    """All that a club's roster depends on, for the cache."""
+    code = code_version("engine", "solvers", "scenarios.candidates", __name__)
+    return winter.season, winter.league_of(team), model, _players(winter, team), code
 
 
 def real_rosters(winter: Winter, model: Model) -> dict[str, Rival]:
     """The best roster that each club could field from the players that it really had."""
-
-    def compute() -> dict[str, Rival]:
-        rivals = {}
-        for done, team in enumerate(winter.teams):
-            report(f"Picking the rosters of {winter.season}", done, len(winter.teams))
-            with listening(None):
-                rivals[team] = _real_roster(winter, team, model)
-        return rivals
-
-    return cached("rivals", rosters_key(winter, model), compute)
+    rivals = {}
+    for done, team in enumerate(winter.teams):
+        report(f"Picking the rosters of {winter.season}", done, len(winter.teams))
+        with listening(None):
+            rivals[team] = cached(
+                "rival", roster_key(winter, team, model), partial(_pick, winter, team, model)
+            )
+    return rivals
 
 
-def _real_roster(winter: Winter, team: str, model: Model) -> Rival:
+def _players(winter: Winter, team: str) -> list[Player]:
+    return sorted(winter.opening_roster(team), key=lambda player: player.id)
+
+
+def _pick(winter: Winter, team: str, model: Model) -> Rival:
     # Imported here: a league that is in the cache needs neither Pyomo nor numba.
     from engine.allocation import allocate
     from engine.problem import Problem
@@ -50,7 +54,7 @@ def _real_roster(winter: Winter, team: str, model: Model) -> Rival:
     from solvers import solve
 
     rules = mlb(winter.season, winter.league_of(team))
-    players = winter.opening_roster(team) + winter.replacements(rules)
+    players = (*_players(winter, team), *winter.replacements(rules))
     roster = solve(Problem(players, rules, model=model, objective="wins"), solver="milp").roster
     draws = simulate_roster(roster, rules, model, num_seasons=_NUM_SEASONS, seed=0)
     levels = np.sort(draws).reshape(_NUM_LEVELS, -1).mean(axis=1, dtype=np.float64)

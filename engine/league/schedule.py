@@ -41,7 +41,11 @@ def generate_schedule(
     full = np.full(len(clubs), num_games or season_format(season).num_games)
     usual = _balance(_weights(season, clubs), full)
     left = np.maximum(full - met.sum(axis=1), 0)
-    meetings = _round(_balance(np.maximum(usual - met, usual / 1000), left), left)
+    # The real partners in the other league may not be ours, so a game against any of them counts.
+    across = np.array([[club.league != rival.league for rival in clubs] for club in clubs])
+    share = (1 - (met * across).sum(axis=1) / np.maximum((usual * across).sum(axis=1), 1)).clip(0)
+    owed = np.where(across, usual * np.sqrt(share[:, None] * share), usual - met)
+    meetings = _round(_balance(np.maximum(owed, usual / 1000), left), left)
     to_host = _choose_hosts(meetings, hosted)
     return tuple(
         Matchup(teams[home], teams[away], int(to_host[home, away]), *results[home, away].tolist())
