@@ -1,0 +1,52 @@
+"""The depth chart as cards, and where on the field or the rink each one lies."""
+
+from dataclasses import dataclass
+
+from engine.allocation import Share
+from engine.player import Player
+from engine.sports import baseball, hockey
+from scenarios.plan import Plan
+
+_GROUNDS = {
+    "diamond": (*baseball.OUTFIELD, *baseball.INFIELD, "C"),
+    "rink": tuple(role.name for role in hockey.ROLES),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """Who plays in one role, or under ``additive`` in one slot."""
+
+    role: str
+    shares: tuple[Share, ...]
+
+    @property
+    def war(self) -> float:
+        return sum(share.war for share in self.shares)
+
+
+@dataclass(frozen=True, slots=True)
+class Depth:
+    """``ground`` is None where the roles fit no drawing. ``reserves`` have no planned time."""
+
+    ground: str | None
+    on_ground: tuple[Card, ...]
+    beside: tuple[Card, ...]
+    reserves: tuple[Player, ...]
+
+
+def depth_of(plan: Plan) -> Depth:
+    rules, chart = plan.problem.rules, plan.evaluation.chart
+    roles = [role.name for role in (rules.slots if plan.problem.model == "additive" else rules.roles)]
+    # Time that rounds to nothing is left out, unless it is all that says where a man stands.
+    shown = [share for share in chart.shares if share.time >= 0.5 or abs(share.war) >= 0.05]
+    cards = {role: Card(role, tuple(share for share in shown if share.role == role)) for role in roles}
+    ground = next((name for name, places in _GROUNDS.items() if cards.keys() >= set(places)), None)
+    on_ground = tuple(cards.pop(role) for role in (_GROUNDS[ground] if ground else ()))
+    playing = {share.player for share in shown}
+    return Depth(
+        ground,
+        on_ground,
+        tuple(card for card in cards.values() if card.shares),
+        tuple(player for player in plan.solution.roster.players if player not in playing),
+    )
