@@ -52,7 +52,7 @@ def extended(rows: pd.DataFrame, records: pd.DataFrame, season: int) -> tuple[pd
         schedule=1.0,
         name=new.name.fillna(records.name).fillna(records.id),
         born=new.born.fillna(season - records.age.fillna(_DEBUT_AGE)),
-        team=records.team.fillna(new.team).astype("str"),
+        team=records.team.fillna(new.team),
         experience=new.experience.fillna(0) + 1,
         park=new.park.fillna(1),
         american=new.american.fillna(0.5),

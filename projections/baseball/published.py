@@ -47,17 +47,17 @@ def with_published(
 
 def _tables(paths: tuple[Path, ...], war_column: str | None, notes: list[str]) -> list["files.Table"]:
     """Reads the files. One that lacks ``war_column`` gives its only WAR, if another has the column."""
-    tables, faults = [], []
-    for path in paths:
-        try:
-            tables.append(files.read_export(path, war_column))
-        except InputError as fault:
-            faults.append(fault)
-            if war_column is None or len(faults) == len(paths):
-                raise faults[0] from None
-            tables.append(files.read_export(path))
-            notes.append(f"{path} has no column {war_column!r}, so its own WAR column is read.")
-        tables[-1].require("war")
+    lacking = [
+        path
+        for path in paths
+        if war_column and not files.read_table(path, [files.Column(war_column)]).has(war_column)
+    ]
+    if len(lacking) == len(paths):
+        lacking = []
+    notes += [f"{path} has no column {war_column!r}, so its own WAR column is read." for path in lacking]
+    tables = [files.read_export(path, None if path in lacking else war_column) for path in paths]
+    for table in tables:
+        table.require("war")
     return tables
 
 
@@ -97,7 +97,7 @@ def _records(
     records = _real_seasons(table, records.reset_index(), rows, notes)
     later = records[records.season > rows.season.max()]
     clubs = {text: _club(directory, text, rows.season.max()) for text in later.team.dropna().unique()}
-    return records.assign(team=later.team.map(clubs))
+    return records.assign(team=later.team.map(clubs).astype("str"))
 
 
 def _club(directory: "files.Directory", text: str, season: int) -> str | None:
