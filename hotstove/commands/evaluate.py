@@ -198,8 +198,10 @@ def ages(
 
 @group.command()
 def soccer(
-    matches: Annotated[Path, typer.Argument(help="A table of results.")],
-    incidents: Annotated[Path, typer.Argument(help="A table of goals, cards and substitutions.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(help="football-data's JSON files, or a table of matches and one of incidents."),
+    ],
     shots: Annotated[Path | None, typer.Option(help="Understat's shots.")] = None,
     events: Annotated[Path | None, typer.Option(help="Wyscout's corners, fouls and offsides.")] = None,
     first: Annotated[
@@ -222,7 +224,7 @@ def soccer(
     from projections.soccer.study import study_home_wins
 
     with progress():
-        played = read_matches(matches, incidents, shots, events, seasons=(first, last))
+        played = read_matches(files, shots, events, seasons=(first, last))
         study = study_home_wins(
             played, sorted(set(minute or MINUTES)), tcc=tcc, x_weights=x_weights, seed=seed
         )

@@ -1,5 +1,6 @@
 """Matches, and their actions counted in intervals of play, from three publishers' tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from engine.errors import InputError
 from projections.files import Column, Table, read_table
+from projections.soccer.football_data import read_seasons
 
 MINUTES = (15, 30, 45, 60, 75, 89)
 
@@ -30,35 +32,27 @@ class Matches:
 
 
 def read_matches(
-    matches: Path,
-    incidents: Path,
-    shots: Path | None = None,
-    events: Path | None = None,
-    *,
-    seasons: tuple[int, int],
+    files: Sequence[Path], shots: Path | None = None, events: Path | None = None, *, seasons: tuple[int, int]
 ) -> Matches:
-    """The matches of these seasons that every given file covers, and whose goals add up to the score."""
-    links = [
-        ("match_id", incidents, _incidents),
-        ("understat_match_id", shots, _shots),
-        ("wyscout_matchId", events, _events),
-    ]
-    table = read_table(
-        matches,
-        [
-            *(Column(name, kind="integer", required=True) for name in ("season", "GH", "GA")),
-            Column("date", kind="date", required=True),
-            *(Column(key, kind="id") for key, _, _ in links),
-        ],
-    )
-    games = table.frame[table.frame.season.between(*seasons)].sort_values("date", kind="stable")
-    listed, sources = len(games), []
-    for key, path, read in links:
+    """The matches of these seasons that every given file covers, and whose goals add up to the score.
+
+    ``files`` are football-data's JSON files, or else a table of matches and a table of incidents.
+    """
+    if files and all(".json" in path.suffixes for path in files):
+        table, incidents = read_seasons(files)
+    elif len(files) == 2:
+        table, incidents = _read_tables(*files)
+    else:
+        raise InputError("Give football-data's JSON files, or a table of matches and then one of incidents.")
+    sources = [("match_id", _incidents(incidents))]
+    for key, path, read in (("understat_match_id", shots, _shots), ("wyscout_matchId", events, _events)):
         if path:
             table.require(key)
-            actions = read(path)
-            sources.append((key, actions))
-            games = games[games[key].isin(actions.match)]
+            sources.append((key, read(path)))
+    games = table.frame[table.frame.season.between(*seasons)].sort_values("date", kind="stable")
+    listed = len(games)
+    for key, actions in sources:
+        games = games[games[key].isin(actions.match)]
     untimed = games.match_id.isin(sources[0][1].query("minute.isna() and action.notna()").match)
     goals = sources[0][1].query("action == 'goals'").groupby("match").side.agg(["sum", "size"])
     margin, scored = goals.reindex(games.match_id, fill_value=0).to_numpy().T
@@ -82,8 +76,9 @@ def read_matches(
                 np.add.at(counts[action], cells, amount)
     lead = net.pop("goals", np.zeros((len(games), len(MINUTES)))).cumsum(axis=1)
     note = (
-        f"Kept {len(games):,} of {listed:,} matches: {listed - len(is_sound):,} are missing from a file, and "
-        f"{(~is_sound).sum():,} have an awarded score or an incident with no minute."
+        f"Kept {len(games):,} of the {listed:,} matches of the seasons {seasons[0]} to {seasons[1]}: "
+        f"{listed - len(is_sound):,} are missing from a file, and {(~is_sound).sum():,} have an awarded "
+        "score or an incident with no minute."
     )
     return Matches(
         (games.GH > games.GA).to_numpy(dtype=float), lead, net, {a: total[a] for a in net}, (note,)
@@ -107,10 +102,24 @@ def _read(path: Path, match: str, side: str, *others: Column) -> Table:
     return read_table(path, [*keys, *others])
 
 
-def _incidents(path: Path) -> pd.DataFrame:
-    flags = (Column(name, kind="integer", required=True) for name in ("is_goal", "second_yellow"))
-    table = _read(path, "match_id", "team", Column("minute"), Column("incident_type", required=True), *flags)
-    table.require("minute")
+def _read_tables(matches: Path, incidents: Path) -> tuple[Table, Table]:
+    def counts(*names: str) -> list[Column]:
+        return [Column(name, kind="integer", required=True) for name in names]
+
+    keys = [
+        Column(key, kind="id", required=key == "match_id")
+        for key in ("match_id", "understat_match_id", "wyscout_matchId")
+    ]
+    games = read_table(
+        matches, [*keys, *counts("season", "GH", "GA"), Column("date", kind="date", required=True)]
+    )
+    texts = Column("minute"), Column("incident_type", required=True)
+    actions = _read(incidents, "match_id", "team", *texts, *counts("is_goal", "second_yellow"))
+    actions.require("minute")
+    return games, actions
+
+
+def _incidents(table: Table) -> pd.DataFrame:
     rows, kind = table.frame, table.frame.incident_type
     kinds = {
         "goals": rows.is_goal == 1,

@@ -78,20 +78,21 @@ def club_features(season: int) -> pd.DataFrame:
         return pd.DataFrame.from_dict(rows, orient="index", columns=list(FEATURES))
 
     version = code_version(
-        __name__, "scenarios.opinions.records", "scenarios.payrolls", "scenarios.candidates"
+        __name__,
+        "scenarios.opinions.records",
+        "scenarios.payrolls",
+        "scenarios.candidates",
+        "engine.sports.baseball",
     )
     return cached("club-features", (History(season).key, version), measure)
 
 
 def qualifiers(season: int, field_share: float) -> pd.Series:
-    """By ``team``: whether it would have reached playoffs that took this share of each league.
+    """By ``team``: whether it would have reached playoffs that took this share of the clubs.
 
     The clubs that really qualified come first, and then the best records.
     """
     teams = lahman.table("Teams")
     teams = teams[teams.yearID == season].set_index("teamID")
     merit = 2 * (teams.DivWin == "Y") + (teams.WCWin == "Y") + teams.W / (teams.W + teams.L)
-    by_league = merit.groupby(teams.lgID)
-    return (
-        by_league.rank(ascending=False, method="first") <= (field_share * by_league.transform("size")).round()
-    )
+    return merit.rank(ascending=False, method="first") <= round(field_share * len(teams))

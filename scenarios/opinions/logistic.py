@@ -96,7 +96,11 @@ def playoff_model(season: int, field_share: float) -> LogitFit:
         return fit_logit(design, x_weights=leverage_weights(design, "hat"))
 
     version = code_version(
-        "scenarios.opinions", "scenarios.payrolls", "scenarios.candidates", "engine.evaluators"
+        "scenarios.opinions",
+        "scenarios.payrolls",
+        "scenarios.candidates",
+        "engine.sports.baseball",
+        "engine.evaluators",
     )
     return cached("playoff-model", (History(seasons[-1]).key, field_share, version), train)
 

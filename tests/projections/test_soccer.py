@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,7 +24,7 @@ def files(tmp_path):
 
 
 def test_actions_fall_in_their_intervals_and_awarded_scores_are_left_out(files):
-    matches = read_matches(*files, seasons=(2011, 2011))
+    matches = read_matches(files, seasons=(2011, 2011))
     assert matches.home_win.tolist() == [0]
     assert matches.lead.tolist() == [[1] * 6]
     assert {action: counts[0].tolist() for action, counts in matches.net.items()} == {
@@ -34,10 +36,27 @@ def test_actions_fall_in_their_intervals_and_awarded_scores_are_left_out(files):
     assert (at_half_time.status, at_half_time.yellow_cards, at_half_time.red_cards) == ("Leading", -1, 0)
 
 
+def test_the_publishers_json_reads_as_the_tables_do(files, tmp_path):
+    incidents = [
+        {"team": "home", "minute": "15'", "incident_type": "Penalty Awarded", "home_score": "1"},
+        {"team": "away", "minute": "45+2'", "incident_type": "Yellow Card", "player_name": "Back 2"},
+        {"team": "away", "minute": "46'", "incident_type": "Yellow Card", "player_name": "Back 2"},
+        {"team": "away", "minute": "90+1'", "incident_type": "Goal", "home_score": "1"},
+    ]
+    match = {"league": "a-2011-2012", "home": "x", "date": "2011-09-10", "GH": 1, "GA": 1}
+    path = tmp_path / "season.json"
+    path.write_text(json.dumps([match | {"incident": {"incidents": incidents}}]))
+    ours, expected = (read_matches(given, seasons=(2011, 2011)) for given in ([path, path], files))
+    pd.testing.assert_frame_equal(match_table(ours, 89, True, 1), match_table(expected, 89, True, 1))
+    path.write_text(json.dumps([match, match | {"GH": "two"}]))
+    with pytest.raises(InputError, match="entry 2, 'GH'"):
+        read_matches([path], seasons=(2011, 2011))
+
+
 def test_an_unknown_side_is_located(files):
     files[1].write_text(HEADER + "1,Lazio,15',Goal,1,0\n")
     with pytest.raises(InputError, match="row 2, column 'team': 'Lazio' is no side"):
-        read_matches(*files, seasons=(2011, 2011))
+        read_matches(files, seasons=(2011, 2011))
 
 
 def test_an_action_counts_more_where_it_is_rare():
@@ -70,10 +89,10 @@ def test_the_study_finds_a_planted_effect(files, cli):
 def test_serie_a(shared):
     names = ("serie_a_matches", "serie_a_incidents", "serie_a_understat_shots", "wyscout_events")
     paths = [shared / f"data/soccer/{name}.csv.gz" for name in names]
-    matches = read_matches(*paths[:2], seasons=(2011, 2018))
+    matches = read_matches(paths[:2], seasons=(2011, 2018))
     assert len(matches.home_win) == 3038
     assert matches.home_win.mean() == approx(0.451, abs=0.001)
     assert all(model.coefficients["red_cards"] < 0 for model in study_home_wins(matches, [45]).models)
-    detailed = read_matches(*paths, seasons=(2011, 2018))
+    detailed = read_matches(paths[:2], *paths[2:], seasons=(2011, 2018))
     assert len(detailed.home_win) == 380
     assert detailed.total["corners"].sum() / 380 == approx(10, abs=1)
