@@ -65,7 +65,8 @@ def run() -> list[Row]:
         Row(
             "1,000 effective samples of 2011's abilities",
             "vectorised Stan",
-            *costs,
+            costs[0],
+            costs[1],
             unit="CPU s",
             target="10x",
             agree=gap < _MOST_ERRORS and bool(np.allclose(spreads, 1, atol=0.05)),

@@ -30,10 +30,10 @@ __all__ = ["real_league", "typical_league"]
 CARRY_OVER = 0.13
 # What a win between two clubs is worth under each forecast, where ``best`` is 1:
 _TRUST = {"best": 1.0, "marcel": 1.09, "age-position": 1.06, "age": 1.03, "weighted": 0.70}
-# The variance, in wins, that each winter of unknown moves adds to a club's strength:
-_UNKNOWN_WINTER = 15.0
+# The variance, in wins, that 0, 1, 2, and 3 or more winters of unknown moves add to a club's strength:
+_UNKNOWN_MOVES = (0, 6, 20, 32)
 # The share of a club's ability that lasts from one season to the next:
-_PERSISTENCE = 0.75
+_PERSISTENCE = 0.55
 
 _MODULES = ("projections.abilities", "projections.files", "scenarios.clubs", "scenarios.schedule", __name__)
 
@@ -88,7 +88,7 @@ def _at_opening(winter: Winter) -> Winter:
         return winter
     first = load_winter(winter.season, winter.sources)
     held_by = {
-        id_: team for id_, team in (first.held_by | dict(first.signed_by)).items() if id_ in winter.players
+        id_: team for id_, team in {**first.held_by, **first.signed_by}.items() if id_ in winter.players
     }
     return replace(winter, held_by=held_by, signed_by={})
 
@@ -111,7 +111,7 @@ def _build(opening: Winter, now: Winter, model: Model, path: Path | None, as_of:
 
     ability, source = _last_abilities(season, last_year)
     slope = SLOPE * _TRUST[now.sources.forecast]
-    shock = math.sqrt(SHOCK**2 + _UNKNOWN_WINTER * _unknown_winters(now))
+    shock = math.sqrt(SHOCK**2 + _UNKNOWN_MOVES[min(_unknown_winters(now), len(_UNKNOWN_MOVES) - 1)])
     teams = lahman.table("Teams")
     divisions = teams[teams.yearID == min(season, teams.yearID.max())].set_index("teamID").divID
     rivals = real_rosters(opening, model)

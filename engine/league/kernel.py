@@ -253,11 +253,11 @@ def play(
                     )
 
         for index in range(len(bracket)):
-            for side in range(2 if index == final else 0):
-                seat = bracket[final, side]
+            for champion in range(2 if index == final else 0):
+                seat = bracket[final, champion]
                 for lane in range(counted):
                     club = entrant[seat, lane] & 255
-                    lot = _draw(keys[0, lane], keys[1, lane], _PLAYOFF_DRAWS - 1 - side) >> 20
+                    lot = _draw(keys[0, lane], keys[1, lane], _PLAYOFF_DRAWS - 1 - champion) >> 20
                     record = wins[club, lane] * layout.final_host_on_record
                     entrant[seat, lane] = 256 * (lot - (record << 12)) + club
                     tally[club, 3] += 1

@@ -74,9 +74,15 @@ def odds(
         show_json({"teams": teams, **settings, "max_standard_error": error, "notes": notes})
         return
     for (league, _), season in zip(results, rows, strict=True):
-        _show(league, season, f"as of {as_of:%Y-%m-%d}" if as_of and league.remaining < 1 else "before opening day")
+        _show(
+            league,
+            season,
+            f"as of {as_of:%Y-%m-%d}" if as_of and league.remaining < 1 else "before opening day",
+        )
     say()
-    say(f"From {draws:,} simulated seasons. The standard error of any odds is at most {100 * error:.2g} points.")
+    say(
+        f"From {draws:,} simulated seasons. The standard error of any odds is at most {100 * error:.2g} points."
+    )
 
 
 def _rows(league: "League", result: "LeagueOdds") -> list[dict[str, Any]]:
@@ -102,7 +108,12 @@ def _show(league: "League", rows: list[dict[str, Any]], when: str) -> None:
         ">wins": [f"{row['expected_wins']:.1f}" for row in rows],
         ">80% range": ["{wins_p10}-{wins_p90}".format(**row) for row in rows],
     }
-    for heading, name in (("playoffs", "playoff"), ("division", "division"), ("bye", "bye"), ("title", "title")):
+    for heading, name in (
+        ("playoffs", "playoff"),
+        ("division", "division"),
+        ("bye", "bye"),
+        ("title", "title"),
+    ):
         cells[f">{heading}"] = [_percent(row[f"{name}_odds"]) for row in rows]
     if league.remaining == 1:
         del cells[">record"]

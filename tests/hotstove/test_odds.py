@@ -1,0 +1,61 @@
+import pytest
+
+
+def test_odds_as_json(cli):
+    teams = cli("odds", "--seasons", 2015, "--draws", 20_000, "--json").json["teams"]
+    assert len({(team["season"], team["team"]) for team in teams}) == 30
+    assert sum(team["playoff_odds"] for team in teams) == pytest.approx(10)
+    assert sum(team["title_odds"] for team in teams) == pytest.approx(1)
+    assert all(team["wins_p10"] < team["expected_wins"] < team["wins_p90"] for team in teams)
+
+
+def test_odds_after_the_last_game_are_the_standings(cli, shared):
+    run = cli("odds", "--as-of", "2015-10-04", "--games", shared / "data/baseball/retrosheet/gl2015.txt.gz")
+    assert next(line for line in run.out.splitlines() if "KCA" in line).split()[3:7] == [
+        "95-67", "95.0", "95-95", "100.0%",
+    ]  # fmt: skip
+    assert "Retrosheet" in run.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "Which season?"),
+        ("--seasons 1980", "start in 1996"),
+        ("--seasons 2014-2015 --as-of 2015-07-31", "one season"),
+        ("--seasons 2015 --as-of 2011-07-31", "not in the 2015 season"),
+        ("--as-of 2015-07-31", "--games"),
+        ("--seasons 2015 --draws 100000001", "100,000,000"),
+        ("--seasons 2015 --games nowhere.csv", "nowhere.csv"),
+        ("--seasons 2015 --forecast marcell", "marcel"),
+    ],
+)
+def test_odds_refuses(cli, arguments, message):
+    run = cli("odds", *arguments.split())
+    assert (run.status, run.out) == (2, "")
+    assert message in run.err
+
+
+@pytest.fixture
+def scores(tmp_path):
+    rows = [f"[bold]A,B,{5 + game % 3},2\nB,[bold]A,3,{4 + game % 4}" for game in range(20)]
+    (tmp_path / "scores.csv").write_text("\n".join(["home,away,home_runs,away_runs", *rows]))
+    return tmp_path / "scores.csv"
+
+
+def test_abilities(cli, scores):
+    fit = cli("abilities", scores, "--no-home", "--json").json
+    best, worst = fit["teams"]
+    assert best["mean"] - worst["mean"] == pytest.approx(3.25, abs=0.2)
+    assert fit["home"] is None
+    assert fit["sigma_a"]["sd"] > fit["sigma_y"]["sd"] > 0
+    assert cli("abilities", scores, "--json").json["home"]["mean"] == pytest.approx(0.75, abs=0.2)
+    assert "[bold]A" in cli("abilities", scores).out
+
+
+def test_abilities_with_priors_that_explain_the_gap_need_less_spread(cli, scores, tmp_path):
+    (tmp_path / "priors.csv").write_text("team,wins\n[bold]A,108\nB,54\n")
+    plain, informed = (
+        cli("abilities", scores, "--json", *more).json for more in ((), ("--priors", tmp_path / "priors.csv"))
+    )
+    assert informed["sigma_a"]["mean"] < plain["sigma_a"]["mean"] - 1
