@@ -1,3 +1,0 @@
-from engine.errors import InfeasibleError, InputError
-
-__all__ = ["InfeasibleError", "InputError"]
