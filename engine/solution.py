@@ -46,6 +46,8 @@ class Solution:
         What was maximised: the objective, less the signing hurdles and the weighted future net cost.
     bound
         A proven limit on any roster's score, where there is one.
+    war_gap
+        For a solve that was stopped early: the most planned WAR by which any legal roster exceeds this one.
     future_weight
         The weight that was put on future net cost, if the problem has any.
     """
@@ -57,3 +59,4 @@ class Solution:
     bound: float | None = None
     future_weight: float | None = None
     notes: tuple[str, ...] = ()
+    war_gap: float | None = None

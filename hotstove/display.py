@@ -95,7 +95,7 @@ def _show_arrivals(plan: Plan) -> None:
                 player.name + how,
                 new.role,
                 marked(player, "salary", dollars(player.salary)) + term,
-                marked(player, "war", f"{player.total_war:.1f}"),
+                marked(player, "war", f"{player.total_war:z.1f}"),
                 f"{new.time:,.0f} {new.unit}" if new.time else "bench",
                 ", ".join(new.displaces),
             ]
@@ -110,7 +110,12 @@ def _show_arrivals(plan: Plan) -> None:
             )
             say(f"Trade {trade.name}: send {out}, and receive {back}.")
     if plan.departures:
-        say(f"Off the roster: {', '.join(f'{p.name} ({p.total_war:.1f})' for p in plan.departures)}.")
+
+        def words(player: Player) -> str:
+            shed = "" if plan.problem.rules.sunk_salaries else f", sheds {dollars(player.salary)}"
+            return f"{player.name} ({player.total_war:z.1f} WAR{shed})"
+
+        say(f"Off the roster: {', '.join(map(words, plan.departures))}.")
 
 
 def _show_outlook(plan: Plan) -> None:

@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
-
-import numpy as np
 
 from engine.errors import InputError
 from engine.evaluation import Evaluation, evaluate
@@ -83,14 +81,20 @@ def budget_frontier(source: Source = None, budgets: Iterable[float] = (), **keys
             else sum(p.salary for p in session.solve(problem).roster.signings)
         )
         dearest = max((player.salary for player in problem.players if player.status == "free"), default=0.0)
-        budgets = sorted(set(np.linspace(0, 2 * (spent or dearest), _NUM_BUDGETS).tolist()))
+        step = float(f"{2 * (spent or dearest) / (_NUM_BUDGETS - 1):.2g}")
+        budgets = [
+            spent if spent and 2 * steps + 1 == _NUM_BUDGETS else steps * step
+            for steps in range(_NUM_BUDGETS)
+        ]
+        budgets = sorted(set(budgets))
     if len(budgets) > MAX_PLANS:
         raise InputError(f"Ask for at most {MAX_PLANS} budgets.")
     labels, evaluations = [], []
     for done, budget in enumerate(budgets):
         report("Tracing the frontier", done, len(budgets))
+        task = session.task(problem.replace(budget=budget))
         with listening(None):
-            solution = session.attempt(session.task(problem.replace(budget=budget)))
+            solution = session.attempt(replace(task, is_thorough=budget == problem.budget))
         if solution:
             labels.append({"budget": budget, "status": solution.status})
             evaluations.append(evaluate(problem, solution.roster, seed=case.seed))

@@ -134,13 +134,15 @@ class Plan(Tabular):
         """Whether the answer is proven, in a sentence."""
         solution = self.solution
         if solution.status == "optimal":
-            return f"Proven optimal for the objective {self.problem.objective}, by {solution.solver}."
+            return (
+                f"Proven optimal for the objective {self.problem.objective}, by the {solution.solver} solver."
+            )
         gap = (
             ""
             if solution.bound is None
             else f" No roster scores more than {solution.bound - solution.score:,.4g} higher."
         )
-        return f"The best found for the objective {self.problem.objective}, by {solution.solver}; not proven.{gap}"
+        return f"The best found for the objective {self.problem.objective}, by the {solution.solver} solver; not proven.{gap}"
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -182,6 +184,7 @@ class Plan(Tabular):
             "score": solution.score,
             "bound": solution.bound,
             "gap": None if solution.bound is None else solution.bound - solution.score,
+            "war_gap": solution.war_gap,
             "team": problem.team,
             "season": problem.season,
             "seed": self.seed,

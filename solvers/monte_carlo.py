@@ -22,6 +22,8 @@ from solvers.terms import Linear
 _NUM_CLIMBED = 3
 _NUM_RUNNERS_UP = 2
 _BISECTIONS = 7
+# Simulation does not make up this much planned WAR between two well-chosen rosters.
+_HOPELESS = 0.3
 
 
 def solve_by_monte_carlo(task: Task) -> Found | None:
@@ -29,11 +31,10 @@ def solve_by_monte_carlo(task: Task) -> Found | None:
 
     def find() -> Genomes | None:
         report("Proposing rosters")
-        proposals = [task.genome(point) for point in _proposals(search)]
+        last = _last_plan(task)
+        proposals = [task.genome(point) for point in _proposals(search, last)] + [last] * (last is not None)
         if not proposals:
             return None
-        if (last := _last_plan(task)) is not None:
-            proposals.append(last)
         leaders, _ = search.ranked(np.unique(proposals, axis=0))
         report("Improving the best by simulation")
         climbed = [search.climb(genome) for genome in leaders[: _NUM_CLIMBED if task.is_thorough else 1]]
@@ -49,40 +50,48 @@ def _last_plan(task: Task) -> Genomes | None:
     return genome if task.allows(genome) and not violations(task.problem, task.roster(genome)) else None
 
 
-def _proposals(search: Search) -> Iterator[Point]:
+def _proposals(search: Search, last: Genomes | None) -> Iterator[Point]:
     task, scorer = search.task, search.scorer
-    strongest = task.maximise(net_war(task, 0.0) + task.nudges).point
-    if strongest is None:
-        return
-    yield strongest
     if scorer.event:
-        yield from _along_the_frontier(search, strongest, scorer.event)
-    if scorer.constraint:
-        boldest = task.maximise(task.terms.war + task.nudges).point or strongest
+        yield from _along_the_frontier(search, last, scorer.event)
+    if scorer.constraint and (boldest := task.maximise(task.terms.war + task.nudges).point):
         yield boldest
         if scorer.event is None:
             yield from _just_strong_enough(search, boldest)
 
 
-def _along_the_frontier(search: Search, strongest: Point, event: Event) -> Iterator[Point]:
+def _along_the_frontier(search: Search, last: Genomes | None, event: Event) -> Iterator[Point]:
     """Optima of the objective's linear approximations, then runners-up that sign other players."""
     task, scorer, terms = search.task, search.scorer, search.task.terms
-    goal, point = net_war(task, 0.0), strongest
-    if task.weight and terms.future.items.any():
-        for _ in range(3):  # the rate of exchange depends on the roster that it leads to
-            slope = max(scorer.gain_per_war(task.genome(point), event), 1e-4)
-            goal = net_war(task, task.weight / slope)
-            yield (point := task.maximise(goal + task.nudges).point or point)
+    has_future = bool(task.weight and terms.future.items.any())
+
+    def linearised(near: Genomes | None) -> Linear:
+        """Dollars trade against WAR at the objective's slope, which depends on the roster."""
+        rate = 1 / task.problem.finances.dollars_per_win if task.weight else 0.0
+        if has_future and near is not None:
+            rate = task.weight / max(scorer.gain_per_war(near, event), 1e-4)
+        return net_war(task, rate) + scorer.seasons.relief(terms, event) + task.nudges
+
+    if task.rival and not scorer.constraint:
+        goal = linearised(rival := task.genome(task.rival))
+        level = scorer.total(goal, rival[None])[0] + scorer.planned_war(rival[None])[0]
+        yield from filter(None, [task.maximise(goal, cutoff=level - _HOPELESS).point])
+        return
+    for _ in range(3 if has_future else 1):
+        if (point := task.maximise(goal := linearised(last)).point) is None:
+            return
+        yield point
+        last = task.genome(point)
     if not task.is_thorough:
         return
 
     # To second order, variance is worth half the curve's curvature over its slope, in WAR.
-    three = np.array([task.genome(point)] * 3)
+    three = np.array([last] * 3)
     ((low, middle, high),) = scorer.chances(
         three, scorer.planned_war(three), [(event, np.array([-2.0, 0, 2]))]
     )
     taste = float(np.clip((high - 2 * middle + low) / max(high - low, 1e-12) / 2, -0.2, 0.2))
-    goal, cuts = goal + taste * terms.variance + task.nudges, []
+    goal, cuts = goal + taste * terms.variance, []
     for _ in range(1 + _NUM_RUNNERS_UP):
         if task.clock.has_run_out or (proposal := task.maximise(goal, cuts).point) is None:
             break

@@ -187,10 +187,13 @@ def vary(genome: Genomes, mate: Genomes, board: Board, state: State) -> Genomes:
         if num_trades and _uniform(state) < 0.3:
             trade = int(_uniform(state) * num_trades)
             child[num_seats + trade] = board.may_trade[trade] and not child[num_seats + trade]
-            for player in range(num_players):  # those whom a trade brings are wanted at once
-                if not ours[player] and _breach(_excess(child, board), board.loads, EMPTY, player) == 0:
-                    if _breach(_excess(genome, board), board.loads, EMPTY, player) > 0:
-                        _insert(child, player, nobody, board, state)
+            before, after = _excess(genome, board), _excess(child, board)
+            for player in range(num_players):  # those whom the trade lets in are wanted at once
+                was_barred = _breach(before, board.loads, EMPTY, player) > _breach(
+                    after, board.loads, EMPTY, player
+                )
+                if was_barred and not ours[player] and _uniform(state) < 0.8:
+                    _insert(child, player, nobody, board, state)
         else:
             most = -np.inf
             for _ in range(1 + int(_uniform(state) * np.log2(num_players + 1))):

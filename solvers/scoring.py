@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from engine import chances, kernels
 from engine.chances import Curve, Event
 from engine.jit import in_threads
+from engine.league import League
 from engine.pool import Floats, Pool
+from engine.rivalry import relief_by_player
 from engine.simulation import standard_quantiles, stratified_draws
 from solvers.terms import Linear, Terms
 
@@ -27,18 +29,33 @@ class Seasons:
 
     def __init__(self, pool: Pool, seed: int) -> None:
         self.pool, self.seed = pool, seed
-        self._curves: dict[tuple[object, ...], tuple[object, Curve]] = {}
+        self._league: League | None = None
+        self._curves: dict[tuple[Event, float | None], Curve] = {}
+        self._relief: dict[bool, Floats] = {}
 
     @cached_property
     def draws(self) -> kernels.Draws:
         return stratified_draws(self.pool, self.seed)
 
+    def _enter(self, league: League | None) -> None:
+        if league is not self._league:
+            self._league, self._curves, self._relief = league, {}, {}
+
     def curve(self, terms: Terms, event: Event) -> Curve:
-        problem = terms.problem
-        key = (event, problem.win_target, id(problem.league))
-        if key not in self._curves:  # the league is kept too, so that its id is not reused
-            self._curves[key] = problem.league, chances.curve(problem, event, self.seed)
-        return self._curves[key][1]
+        self._enter(terms.problem.league)
+        if (key := (event, terms.problem.win_target)) not in self._curves:
+            self._curves[key] = chances.curve(terms.problem, event, self.seed)
+        return self._curves[key]
+
+    def relief(self, terms: Terms, event: Event) -> Linear:
+        """The WAR that each player is worth to us besides his own, for the rival that goes without him."""
+        self._enter(league := terms.problem.league)
+        if league is None:
+            return terms.zero
+        if (in_wins := event == "win-target") not in self._relief:
+            by_id = relief_by_player(league, in_wins, self.seed)
+            self._relief[in_wins] = np.array([by_id.get(player.id, 0.0) for player in self.pool.players])
+        return terms.of_players(self._relief[in_wins])
 
 
 @dataclass(frozen=True)
@@ -101,6 +118,7 @@ class Scorer:
         draws, answers = self._draws(genomes, war), []
         for event, shifts in asked:
             curve = self.seasons.curve(self.terms, event)
+            shifts = shifts + self.total(self.seasons.relief(self.terms, event), genomes)
             answers.append(np.empty(len(genomes)))
             kernels.read_curve(
                 draws, shifts, float(curve.spread_scale), curve.war, curve.chances, answers[-1]

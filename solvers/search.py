@@ -20,7 +20,7 @@ _PAIRED_SEASONS = 16_384
 _ROUNDS = 4
 # Simulation reorders rosters by less than this much planned WAR, so worse swaps are not simulated.
 _REACH = 0.75
-_MOST_SIMULATED = 512
+_MOST_SIMULATED = 192
 
 
 def _board(task: Task) -> moves.Board:

@@ -17,7 +17,7 @@ from solvers.clock import Clock
 from solvers.diagnosis import explain
 from solvers.evolve import solve_by_evolution
 from solvers.exact import solve_exactly
-from solvers.milp import solve_linear
+from solvers.milp import net_war, solve_linear
 from solvers.monte_carlo import solve_by_monte_carlo
 from solvers.task import Found, Task, Workspace
 from solvers.terms import Terms
@@ -53,9 +53,7 @@ class Session:
                 raise self._why_not(task)
             solution = found
             if task.clock.has_run_out and solution.status != "optimal":
-                return replace(
-                    solution, notes=(*solution.notes, "Stopped early: this is the best roster so far.")
-                )
+                return _stopped_early(task, solution)
         self._last = problem, solution
         return solution
 
@@ -167,6 +165,18 @@ def checked(problem: Problem, roster: Roster) -> Roster:
     if broken := violations(problem, roster):
         raise RuntimeError(f"A solver returned an illegal roster: {'; '.join(broken)}.")
     return roster
+
+
+def _stopped_early(task: Task, solution: Solution) -> Solution:
+    """Adds the gaps that the linear relaxation proves. Nothing beats an infinite cutoff, so it alone is solved."""
+    war = task.scorer.planned_war(task.genome(solution.roster)[None])[0]
+    war_gap = max(float(task.maximise(task.terms.war, cutoff=math.inf).bound - war), 0.0)
+    bound = solution.bound
+    if bound is None and task.problem.objective == "wins":
+        share = task.problem.remaining
+        bound = share * task.maximise(net_war(task, task.weight / share), cutoff=math.inf).bound
+    note = f"Stopped early with the best roster so far. No legal roster plans over {war_gap:.2f} WAR more."
+    return replace(solution, bound=bound, war_gap=war_gap, notes=(*solution.notes, note))
 
 
 def _for_wins(problem: Problem, slope: float) -> Problem:

@@ -73,6 +73,8 @@ class Task:
         The last plan: a start for searches, and the winner of ties.
     cuts
         Further rows to keep at most 0.
+    rival
+        A roster to beat. A simulated search may then pass over those that plainly fall short of it.
     is_thorough
         Whether a simulated search looks widely and confirms its finalists in the full league.
     """
@@ -84,6 +86,7 @@ class Task:
     clock: Clock
     previous: Roster | None = None
     cuts: tuple[Linear, ...] = ()
+    rival: Roster | None = None
     is_thorough: bool = True
 
     @property

@@ -69,7 +69,7 @@ class Terms:
 
         self.zero = Linear(np.zeros(self.num_items))
         self.war = Linear(self.zero.items, war=1.0)
-        self.signings = self._of_players(self._status == "free")
+        self.signings = self.of_players(self._status == "free")
         self.hurdles = problem.hurdle * self.signings
         self._salaries = np.array([player.salary for player in players], dtype=float)
         self.money_unit = max(float(self._salaries.max()), 1.0)
@@ -85,7 +85,7 @@ class Terms:
         picked[len(self.index) :] = [trade.name in roster.trades for trade in self.problem.trades]
         return picked
 
-    def _of_players(self, amounts: np.ndarray) -> Linear:
+    def of_players(self, amounts: np.ndarray) -> Linear:
         return Linear(np.concatenate([amounts, np.zeros(len(self.problem.trades))]))
 
     def _of_trades(self, amounts: list[float]) -> Linear:
@@ -101,7 +101,7 @@ class Terms:
             return sum(amounts[self.index[id_]] for id_ in ids)
 
         swaps = [total(trade.receive) - total(trade.send) for trade in self.problem.trades]
-        return self._of_players(amounts * (self._status == "free")) + self._of_trades(swaps)
+        return self.of_players(amounts * (self._status == "free")) + self._of_trades(swaps)
 
     def _held(self, amounts: Floats) -> float:
         return float(amounts[self._status == "own"].sum())
@@ -109,13 +109,13 @@ class Terms:
     def _committed(self, amounts: Floats) -> Linear:
         """The sum of a per-player amount over everyone whom the club pays."""
         if not self.problem.rules.sunk_salaries:
-            return self._of_players(amounts)
-        called_up = self._of_players(amounts * (self._status == "replacement"))
+            return self.of_players(amounts)
+        called_up = self.of_players(amounts * (self._status == "replacement"))
         return (self._added(amounts) + called_up).plus(self._held(amounts))
 
     @cached_property
     def variance(self) -> Linear:
-        return self._of_players(self._amounts(lambda player: player.variance))
+        return self.of_players(self._amounts(lambda player: player.variance))
 
     @cached_property
     def future(self) -> Linear:
@@ -164,7 +164,7 @@ class Terms:
         liking = (self._status == "own") + np.tanh(self._amounts(lambda player: player.war)) / 2
         if previous:
             liking[[self.index[id_] for id_ in previous.ids if id_ in self.index]] += 3
-        return _LOYALTY * (self._of_players(liking) - self._of_trades([5.0] * len(self.problem.trades)))
+        return _LOYALTY * (self.of_players(liking) - self._of_trades([5.0] * len(self.problem.trades)))
 
     @cached_property
     def limits(self) -> tuple[Limit, ...]:

@@ -1,8 +1,12 @@
 """Seeded synthetic markets, in which price follows value loosely, as it does in real ones."""
 
+from typing import Any
+
 import numpy as np
 
 from engine.player import Player, Status
+from engine.problem import Problem
+from engine.sports.baseball import classic25
 
 _SHARES = {
     "SP": 5,
@@ -46,3 +50,8 @@ def synthetic_players(num_free: int, seed: int, num_own: int = 0) -> tuple[Playe
             )
         )
     return tuple(players)
+
+
+def henderson_problem(num_players: int, seed: int, **goal: Any) -> Problem:
+    """All 25 places of the thesis' model to fill, for $120M."""
+    return Problem(synthetic_players(num_players, seed), classic25(), 120e6, "additive", **goal)

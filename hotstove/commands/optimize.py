@@ -37,6 +37,10 @@ def optimize(
     as_json: JsonOption = False,
 ) -> None:
     """Find whom to sign. Ctrl-C while it solves gives the best roster so far."""
+    if report:
+        from hotstove.report import check_report_path
+
+        check_report_path(report)
     with progress():
         from hotstove.display import show_notes, show_plan
         from scenarios.plan import optimize as best_plan

@@ -56,7 +56,7 @@ def value(
     rows = [
         [
             one.player.name + "*" * one.is_in_plan,
-            f"{one.player.total_war:.1f}",
+            f"{one.player.total_war:z.1f}",
             marked(one.player, "salary", dollars(one.player.salary)),
             dollars(one.market_value),
             "none"
@@ -70,5 +70,9 @@ def value(
     show_table("Walk-away prices (* is in the plan)", columns, rows)
     if any(one.is_budget_bound for one in values.values):
         say("(budget): money alone sets the price. He is worth all that a legal roster can pay him.")
+    if plan.problem.hurdle:
+        say(
+            f"Each signing must add {plan.problem.hurdle:g} WAR, so a fallback with more signings can show higher odds."
+        )
     if not all(one.is_exact for one in values.values):
         say("The prices come from simulation and search, so they are close and not proven.")

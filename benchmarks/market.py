@@ -1,0 +1,59 @@
+"""The real 2014-15 winter, signing by signing: a live solver against a cold solve after each event."""
+
+from functools import partial
+from statistics import median
+
+from benchmarks.harness import Row, shared, timed
+from scenarios.case import open_case
+from scenarios.replay import dated_signings
+from solvers import Session, solve
+
+_GOALS = (
+    ("playoffs", {}),
+    ("wins", {"objective": "wins"}),
+    ("additive win-target", {"model": "additive", "rules": "classic25", "win_target": 85}),
+)
+
+
+def run() -> list[Row]:
+    transactions = shared("data/baseball/retrosheet/tran.txt.gz")
+    signings = shared("data/baseball/contracts/cots_free_agents_2015_2026.csv")
+    rows = []
+    for name, keys in _GOALS:
+        case = open_case(team="BOS", season=2015, transactions=transactions, **keys)
+        problem, session = case.problem, Session()
+        solve(problem)  # loads the kernels and the league's curves, for both sides
+        opening, last = timed(partial(session.solve, problem))
+        live, cold, changed, worst = [opening], [opening], [], 0.0
+        for signing in dated_signings(case, signings):
+            field = "locks" if signing.team == problem.team else "bans"
+            problem = problem.replace(**{field: getattr(problem, field) | {signing.id}})
+            (took, solution), (cold_took, fresh) = (
+                timed(partial(session.solve, problem)),
+                timed(partial(solve, problem)),
+            )
+            live.append(took)
+            cold.append(cold_took)
+            if solution.roster.ids != last.roster.ids:
+                changed.append((took, cold_took))
+            last, worst = solution, max(worst, abs(solution.score - fresh.score))
+        agree = worst < (1e-4 if last.status == "optimal" else 0.005)
+        details = {
+            "events": len(live) - 1,
+            "solves": session.num_solves,
+            "largest difference in score": worst,
+        }
+        row = partial(Row, against="cold solves", agree=agree)
+        rows.append(
+            row(f"the winter, {name}", ours=sum(live), theirs=sum(cold), target="20x", details=details)
+        )
+        ours, theirs = (median(side) for side in zip(*changed, strict=True))
+        rows.append(
+            row(
+                f"one of {len(changed)} events that change the plan, {name}",
+                ours=ours,
+                theirs=theirs,
+                target="2x",
+            )
+        )
+    return rows

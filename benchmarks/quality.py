@@ -1,0 +1,73 @@
+"""How good the searches' rosters are on real winters, and how the cost of further plans grows."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from statistics import median
+
+from benchmarks.harness import Row, timed
+from engine.evaluation import evaluate
+from scenarios.case import load_problem
+from solvers import Session, solve
+
+_CLUBS = ("BOS", "KCA", "SDN", "NYA", "CHN")
+_WINTERS = [(team, season) for season in (2004, 2009, 2013, 2015) for team in _CLUBS]
+
+
+def _evolve(model: str) -> Row:
+    gaps = []
+    for team, season in _WINTERS:
+        problem = load_problem(team=team, season=season, model=model, objective="wins")
+        gaps.append(1 - solve(problem, "evolve").score / solve(problem, "milp").score)
+    close = sum(gap <= 0.005 for gap in gaps)
+    details = {"largest gap": max(gaps), "equal to the optimum": sum(gap < 1e-6 for gap in gaps)}
+    return Row(
+        f"evolve within 0.5% of the proven optimum, {model}",
+        ours=close,
+        unit="of 20",
+        target="19",
+        details=details,
+    )
+
+
+def _playoffs_against_wins() -> Row:
+    leads, errors = [], []
+    for team, season in _WINTERS:
+        problem = load_problem(team=team, season=season)
+        rosters = solve(problem).roster, solve(problem.replace(objective="wins")).roster
+        ours, other = (evaluate(problem, roster, seed=1).chance_of("playoffs") for roster in rosters)
+        leads.append(ours.value - other.value)
+        errors.append(math.hypot(ours.error, other.error))
+    no_worse = sum(lead > -2 * error for lead, error in zip(leads, errors, strict=True))
+    details = {
+        "least lead": min(leads),
+        "mean lead": sum(leads) / len(leads),
+        "typical standard error": median(errors),
+    }
+    return Row(
+        "playoffs roster no worse than wins roster, on fresh draws",
+        ours=no_worse,
+        unit="of 20",
+        target="20",
+        details=details,
+    )
+
+
+def _fiftieth_plan(model: str) -> Row:
+    firsts, lasts = [], []
+    for team in _CLUBS:
+        problem, session = load_problem(team=team, season=2015, model=model, objective="wins"), Session()
+        first, solution = timed(partial(session.solve, problem))
+        task = session.task(problem)
+        for _ in range(49):
+            task = replace(task, cuts=(*task.cuts, task.terms.differing(solution.roster, 1)))
+            last, found = timed(partial(session.attempt, task))
+            solution = found or solution
+        firsts.append(first)
+        lasts.append(last)
+    return Row(f"the 50th best plan, {model}", "the first", median(lasts), median(firsts), target="0.33x")
+
+
+def run() -> list[Row]:
+    models = ("depth", "additive")
+    return [*map(_evolve, models), _playoffs_against_wins(), *map(_fiftieth_plan, models)]
