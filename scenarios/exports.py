@@ -64,8 +64,10 @@ def _read(path: Path, season: int, spellings: Mapping[str, str], directory: Dire
 
     meant = rows.name.fillna("").map(name_key).map({name_key(name): to for name, to in spellings.items()})
     is_id = meant.astype("str").str.contains(r"\d$")
-    rows = rows.assign(id=rows.id.mask(is_id, meant), name=rows.name.mask(meant.notna() & ~is_id, meant))
-    matches = directory.resolve(replace(table, frame=rows), season)
+    people = lahman.table("People").set_index("playerID")
+    names = meant.mask(is_id, meant.map(people.nameFirst + " " + people.nameLast))
+    rows = rows.assign(id=rows.id.mask(is_id, meant), name=names.astype("str").fillna(rows.name))
+    matches = directory.resolve(replace(table, frame=rows, headings={"id": "id", **table.headings}), season)
     made_up = rows.name.map(lambda name: "-".join(name_words(name)) or name, na_action="ignore")
     who = matches.ids.fillna(made_up.where(matches.how == "unknown").astype("str"))
     # Two strangers of one name, on one side of the game, cannot be told apart in another file.

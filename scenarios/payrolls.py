@@ -11,11 +11,24 @@ _VETERAN_SEASONS = 6
 # Before this, pay falls when a signing bonus runs out, and not because he was let go.
 _RELEASED_SEASONS = 4
 
+# Salaries that Lahman gives to a namesake who had long retired, and the player who drew them.
+_MISFILED = {
+    (2007, "lawrebr01"): "lawrebr02",
+    (2010, "penara01"): "penato03",
+    (2010, "venabma01"): "venabwi01",
+    (2010, "zimmejo01"): "zimmejo02",
+    (2012, "garcifr01"): "garcifr02",
+    (2012, "hernaro01"): "carmofa01",
+    (2012, "ramirer01"): "ramirer02",
+    **{(season, "willije01"): "willije02" for season in (2013, 2014, 2015)},
+}
+
 
 def opening_payrolls(season: int) -> pd.DataFrame:
     """``team`` and ``salary`` by player, up to 2016. One who is listed twice keeps his higher pay."""
     salaries = lahman.table("Salaries")
-    rows = salaries[salaries.yearID == season].sort_values(["salary", "teamID"]).groupby("playerID").last()
+    rows = salaries[salaries.yearID == season].sort_values(["salary", "teamID"])
+    rows = rows.groupby(rows.playerID.map(lambda id_: _MISFILED.get((season, id_), id_))).last()
     return pd.DataFrame({"team": rows.teamID.map(club_ids(season)), "salary": rows.salary.astype(float)})
 
 

@@ -96,6 +96,11 @@ def test_the_real_class_agrees_with_cot_s(shared):
     assert signed.isin(ids(real.market)).mean() > 0.9
 
 
+def test_a_salary_filed_under_a_retired_namesake_goes_to_the_right_man(winter):
+    assert "willije02" in ids(winter.opening_roster("PHI"))
+    assert "willije01" not in winter.players
+
+
 def test_a_newcomer_has_a_marked_prior(winter):
     kang, madson = winter.players["kangju01"], winter.players["madsory01"]
     assert kang.estimates == madson.estimates == ("war", "positions")
