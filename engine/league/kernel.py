@@ -231,6 +231,7 @@ def play(
             for lane in range(counted):
                 totals[club, uint32(wins[club, lane])] += 1
 
+        # Each seed's place takes the one club of its league that has that rank.
         for seat in range(2 * num_seeds):
             side, seeding = int32(seat // num_seeds), int32(seat % num_seeds)
             for lane in range(LANES):
@@ -242,17 +243,17 @@ def play(
             for lane in range(LANES):
                 strength[seat, lane] = rating[entrant[seat, lane] & 255, lane]
 
+        # The top two seeds trade places when the wild card comes from the first one's division.
         for top in range(0, 2 * num_seeds * layout.separates_rivals, num_seeds):
             for lane in range(LANES):
                 wild_card = entrant[top + num_seeds - 1, lane] & 255
                 if layout.division[entrant[top, lane] & 255] == layout.division[wild_card]:
                     entrant[top, lane], entrant[top + 1, lane] = entrant[top + 1, lane], entrant[top, lane]
-                    strength[top, lane], strength[top + 1, lane] = (
-                        strength[top + 1, lane],
-                        strength[top, lane],
-                    )
+                    for seat in range(top, top + 2):
+                        strength[seat, lane] = rating[entrant[seat, lane] & 255, lane]
 
         for index in range(len(bracket)):
+            # Seeds mean nothing across leagues, so the champions get a new precedence for the final.
             for champion in range(2 if index == final else 0):
                 seat = bracket[final, champion]
                 for lane in range(counted):

@@ -29,6 +29,8 @@ SHOCK = 5.4
 # Assumed. A roster's WAR varies by about 6, and about 4.5 of that is the luck that games supply again.
 SPREAD_SCALE = 0.65
 
+MAX_GAMES = 200
+
 _GRID_STEP = 0.05
 _MAX_CLUBS = 64
 
@@ -97,11 +99,17 @@ class League:
         teams = self.teams
         if len(set(teams)) < len(teams) or len(teams) > _MAX_CLUBS:
             raise InputError(f"A league holds at most {_MAX_CLUBS} clubs, each with its own name.")
-        named = {team for matchup in self.schedule for team in (matchup.home, matchup.away)}
-        for unknown in sorted((named | {self.club or teams[0]}) - set(teams)):
+        games: Counter[str] = Counter()
+        for home, away, *counts in self.schedule:
+            if home == away or min(counts) < 0:
+                raise InputError(f"{away} at {home}: give two clubs, and no count below zero.")
+            games[home] += sum(counts)
+            games[away] += sum(counts)
+        for unknown in sorted({*games, *filter(None, [self.club])} - set(teams)):
             raise InputError(f"{unknown!r} is not a club of {self.season}.{did_you_mean(unknown, teams)}")
-        for idle in sorted(set(teams) - named):
-            raise InputError(f"{idle} has no games. Give a schedule that holds every club.")
+        for team in teams:
+            if not 1 <= games[team] <= MAX_GAMES:
+                raise InputError(f"{team} has {games[team]} games. Give every club 1 to {MAX_GAMES}.")
         sizes = Counter(club.league for club in self.clubs)
         if len(sizes) != 2 or min(sizes.values()) < self.format.num_seeds:
             raise InputError(f"The playoffs need two leagues of at least {self.format.num_seeds} clubs each.")

@@ -16,7 +16,8 @@ MAX_SEASONS = 100_000_000
 
 # Seasons between two reports of progress, and so between two chances to stop.
 _ROUND = 2**21
-_MAX_WAR = 1000
+# Beyond this a rating would overflow.
+_MAX_WAR = 3000
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +138,7 @@ def count_seasons(
 
     def work(job: tuple[int, range]) -> None:
         thread, part = job
-        play(layout, ratings, int(seed), part.start, part.stop, tally[thread], totals[thread])
+        play(layout, ratings, int(seed) % 2**62, part.start, part.stop, tally[thread], totals[thread])
 
     for done in range(0, len(seasons), _ROUND):
         if len(seasons) > _ROUND:

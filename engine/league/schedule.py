@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.league.formats import season_format
-from engine.league.model import Club, League, Matchup
+from engine.league.model import MAX_GAMES, Club, League, Matchup
 
-_MOST_GAMES = 200
 _BALANCING_ROUNDS = 200
 _FIRST_ROTATION = 2002
 _REGIONAL_SEASON = 2020
@@ -18,8 +17,8 @@ _REGIONAL_SEASON = 2020
 
 def shortened(league: League, num_games: int) -> League:
     """The same clubs and playoffs, after a season of this many games with the usual weights."""
-    if not 1 <= num_games <= _MOST_GAMES:
-        raise InputError(f"A season cannot have {num_games} games. Give 1 to {_MOST_GAMES}.")
+    if not 1 <= num_games <= MAX_GAMES:
+        raise InputError(f"A season cannot have {num_games} games. Give 1 to {MAX_GAMES}.")
     played = [matchup for matchup in league.schedule if matchup.home_wins or matchup.away_wins]
     return replace(
         league,

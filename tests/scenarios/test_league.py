@@ -60,7 +60,8 @@ def test_the_league_plays_500_and_knows_the_best_from_the_worst(winter):
 def test_signing_a_player_takes_him_from_the_club_that_got_him(winter):
     league = real_league(winter, "BOS")
     taken = simulate_league(league, signed=["scherma01"], num_seasons=20_000).clubs
-    fallen = {club.team for club in taken if club.expected_wins < by_team(league)[club.team].expected_wins}
+    before = by_team(league)
+    fallen = {club.team for club in taken if club.expected_wins < before[club.team].expected_wins}
     assert fallen == {"WAS"}
 
 
@@ -76,8 +77,9 @@ def test_nothing_after_the_day_counts(winter, logs, tmp_path):
     assert real == changed
     assert real.record("KCA") == so_far.record("KCA") == (61, 41)
     assert real.clubs == so_far.clubs
-    for team, club in by_team(so_far).items():
-        assert club.playoff_odds == pytest.approx(by_team(real)[team].playoff_odds, abs=0.04)
+    # The games to come are generated for one and real for the other.
+    for one, other in zip(by_team(so_far).values(), by_team(real).values(), strict=True):
+        assert one.expected_wins == pytest.approx(other.expected_wins, abs=1.2)
 
 
 def test_without_a_day_a_log_gives_only_the_schedule(winter, logs):

@@ -167,6 +167,21 @@ def test_until_2011_the_wild_card_avoids_its_own_division(wild_card, opens_again
     assert clubs[opens_against].pennant_odds == pytest.approx(0.51, abs=0.03)
 
 
+@pytest.mark.parametrize(
+    ("matchup", "message"),
+    [
+        (Matchup("Our club", "Our club", 1), "two clubs"),
+        (Matchup("Our club", "AL East 2", -1), "below zero"),
+        (Matchup("Our club", "AL East 9", 1), "not a club"),
+        (Matchup("Our club", "AL East 2", 40_000), "1 to 200"),
+    ],
+)
+def test_a_schedule_that_the_kernel_could_not_hold_is_refused(matchup, message):
+    league = typical_league(2015)
+    with pytest.raises(InputError, match=message):
+        replace(league, schedule=(*league.schedule, matchup))
+
+
 def test_a_league_unpickles_equal_and_without_numba():
     league = typical_league(2015)
     assert pickle.loads(pickle.dumps(league)) == league
