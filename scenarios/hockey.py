@@ -127,14 +127,8 @@ def _from_league(scenario: Scenario, season: int, draft: Callable[..., Draft], r
 def _from_table(scenario: Scenario, path: Path, draft: Callable[..., Draft], rules: Rules) -> Draft:
     for key in (key for key in _DATA_KEYS if getattr(scenario, key)):
         raise InputError(f"players gives the whole pool, so {key} would not be used. Drop one of the two.")
-    players, notes = read_players(path, rules)
-    by_id = {
-        player.id: replace(player, war_sd=_spread(rules, player.sides[0])[0])
-        if "war_sd" in player.estimates
-        else player
-        for player in players
-    }
-    return draft(by_id, team=scenario.team, notes=list(notes))
+    players, notes = read_players(path, rules, spread=partial(_spread, rules), later_war=_later_war)
+    return draft({player.id: player for player in players}, team=scenario.team, notes=list(notes))
 
 
 def _assumptions(problem: Problem, season: int) -> list[str]:

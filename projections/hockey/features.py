@@ -97,7 +97,7 @@ def features(shots: pd.DataFrame) -> pd.DataFrame:
     shots = _filled(shots)
     rinks, earlier = Rinks(shots), _earlier_attempts(shots)
     x, y = shots.x.to_numpy(float), shots.y.abs().to_numpy(float)
-    distance = np.hypot(GOAL_LINE - x, y)
+    distance, kind = np.hypot(GOAL_LINE - x, y), shots.shot_type.to_numpy(int)
     fair_distance = rinks.adjusted(distance, np.r_[0.0:70:2, 80, 100, 200])
     fair_x, fair_y = rinks.adjusted(x, np.r_[-100.0, 0, 20:102:2]), rinks.adjusted(y, np.r_[0.0:46:2])
     known = ["season", "is_playoff", "seconds", "is_home", "is_defenceman", "shot_type", "is_empty_net"]
@@ -115,8 +115,9 @@ def features(shots: pd.DataFrame) -> pd.DataFrame:
             fair_distance=fair_distance,
             distance_bias=fair_distance - distance,
             fair_opening=_opening(fair_x, fair_y),
-            rink_close=rinks.excess(distance < _CLOSE),
-            rink_quick=rinks.excess((earlier["since_ours"] <= _QUICK_SECONDS).to_numpy()),
+            rink_close=rinks.fondness(distance < _CLOSE, 2)[:, 1],
+            rink_quick=rinks.fondness((earlier["since_ours"] <= _QUICK_SECONDS).to_numpy(), 2)[:, 1],
+            rink_type=rinks.fondness(kind, len(SHOT_TYPES))[np.arange(len(kind)), kind],
             **_last_event(shots),
             **earlier,
         )

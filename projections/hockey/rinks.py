@@ -52,7 +52,7 @@ class Rinks:
             adjusted[shots] = np.interp(np.interp(values[shots], edges, here[game]), league[game], edges)
         return adjusted
 
-    def excess(self, is_so: NDArray[np.bool_]) -> Floats:
-        """How much more often than the league each shot's rink has recorded this."""
-        here, league = self._habits(is_so.astype(float), np.array([0.0, 0.5, 1.0]))
-        return (league - here)[self._game, 1]
+    def fondness(self, kinds: NDArray, num_kinds: int) -> Floats:
+        """Shots x kinds: how many times as often as the league each shot's rink has recorded that kind."""
+        here, league = self._habits(kinds.astype(float), np.arange(num_kinds + 1.0))
+        return (np.diff(here) / np.maximum(np.diff(league), 1e-9))[self._game]

@@ -133,6 +133,11 @@ def _read_file(path: Path) -> pd.DataFrame:
     for name, most in (("xCoord", 110), ("yCoord", 50), ("prevXCoord", 110), ("prevYCoord", 50)):
         _require_within(table, name, -most, most, may_be_empty=True)
 
+    if table.has("sortOrder"):
+        keys = table.frame[["season", "gameId", "gameSeconds", "sortOrder", "shooterId"]].dropna()
+        for row in keys.index[keys.duplicated()][:1]:
+            raise InputError(f"{table.where(row)}: this attempt is given twice. Give each game once.")
+
     rows, context = table.frame, (_nhl_context if is_nhl else _moneypuck_context)(table)
     season, is_home = seasons_in(table), rows.isHome == 1
 

@@ -39,8 +39,8 @@ class Winter:
     Parameters
     ----------
     players
-        By id: the columns of ``forecast``, and ``club`` (NaN if he has none), ``is_on_market``, ``is_rookie``,
-        ``cap_hit``, ``is_estimate``, ``is_by_name`` and the ``years`` left on his contract.
+        By id: the columns of ``forecast``, and ``club`` (NaN if he has none), ``is_on_market``,
+        ``is_rookie``, ``cap_hit``, ``is_estimate``, ``is_by_name`` and his contract's ``years``.
     """
 
     players: pd.DataFrame
@@ -86,8 +86,8 @@ def _before_it_opens(players: pd.DataFrame, season: int) -> tuple[pd.DataFrame, 
     is_on_market = is_recent & ((players.start == season) | (players.end == season - 1))
     is_held = is_recent & players.cap_hit.notna() & ~is_on_market
     note = (
-        f"No shots of {season_label(season)} say who opened it where, so clubs hold last season's players who "
-        "are still under contract. The market is inferred: all whose contract ended, restricted ones too."
+        f"No shots of {season_label(season)} say who opened it where, so clubs hold last season's players "
+        "who are still under contract. The market is inferred: all whose contract ended, restricted or not."
     )
     return players.assign(club=players.team.where(is_held), is_on_market=is_on_market), note
 

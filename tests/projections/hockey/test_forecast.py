@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.errors import InputError
+from projections.hockey.cap_hits import read_contracts
+from projections.hockey.forecast import forecast
+from projections.hockey.outlook import war_later
+from projections.hockey.people import read_people
+from projections.hockey.totals import read_goalies, read_skaters
+from tests.support.hockey import league
+
+SKATERS, GOALIES, _ = league()
+NO_BIRTHS = read_people([]).born
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(frame, name):
+        frame.to_csv(tmp_path / name, index=False)
+        return [tmp_path / name]
+
+    return saved
+
+
+@pytest.fixture
+def project(saved):
+    def project(skaters=SKATERS, goalies=GOALIES):
+        totals = read_skaters(saved(skaters, "skaters.csv")), read_goalies(saved(goalies, "goalies.csv"))
+        return forecast(*totals, NO_BIRTHS, 2023)
+
+    return project
+
+
+def test_better_players_get_higher_forecasts(project):
+    players = project()
+    by_shirt = players.groupby(players.index % 100)[["war", "multiplier"]].mean()
+    for best, middling, worst in ((1, 9, 18), (19, 23, 29), (30, 31, 34)):
+        assert by_shirt.war[best] > by_shirt.war[middling] > by_shirt.war[worst]
+        assert abs(by_shirt.war[worst]) < 0.5
+    assert by_shirt.multiplier[1] > 1 > by_shirt.multiplier[18]
+    assert players.positions[[101, 102, 103, 119, 130]].tolist() == [("LW",), ("RW",), ("C",), ("D",), ("G",)]
+
+
+def test_a_forecast_uses_nothing_from_its_season(project):
+    pd.testing.assert_frame_equal(
+        project(), project(SKATERS.query("season < 2023"), GOALIES.query("season < 2023"))
+    )
+
+
+def test_finishing_defence_and_offence_each_add_value(project):
+    changes = {105: ("I_F_goals", 1.5), 205: ("OnIce_A_xGoals", 0.8), 305: ("OnIce_F_xGoals", 1.2)}
+    better = SKATERS.assign(
+        **{
+            name: SKATERS[name] * np.where(SKATERS.playerId == id_, by, 1)
+            for id_, (name, by) in changes.items()
+        }
+    )
+    assert ((project(better).war - project().war)[list(changes)] > 0.2).all()
+
+
+def test_goalies_read_alike_from_the_download_and_from_the_sites_table(saved):
+    site = GOALIES.query("situation == 'all'").drop(columns="situation")
+    site = site.assign(icetime=site.icetime / 60, season=[f"{y}-{y % 100 + 1}" for y in site.season])
+    site = site.rename(
+        columns={"name": "player", "xGoals": "expected_goals_against", "goals": "goals_against"}
+    )
+    pd.testing.assert_frame_equal(
+        read_goalies(saved(site, "site.csv")), read_goalies(saved(GOALIES, "g.csv"))
+    )
+
+
+def test_too_short_a_history_is_refused(project):
+    with pytest.raises(InputError, match="skaters of the 3 seasons before it, from 2020-21"):
+        project(SKATERS.query("season > 2020"))
+
+
+def test_a_season_given_twice_is_refused(project):
+    with pytest.raises(InputError, match="AAA 1's 2019-20 is given twice"):
+        project(pd.concat([SKATERS, SKATERS.head(1)]))
+
+
+def test_the_young_improve_and_the_old_decline():
+    for group in "FDG":
+        assert (
+            war_later(group, 1.5, 22, 1) > 1.5 > war_later(group, 1.5, 33, 1) > war_later(group, 1.5, 33, 3)
+        )
+
+
+def test_contracts_come_from_the_first_file_that_prices_a_player(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "season,Player,Cap_Hit,Start,End,playerId\n"
+        "2023,One,$5M,2023-24,2025-26,1\n"
+        "2021,Two,2000000,2021-22,2024-25,2\n"  # an older row whose contract still runs
+        "2022,Three,900000,2022-23,2022-23,3\n"
+        '2023,"Four, Centre",4000000,2023-24,2023-24,\n'
+        "2023,Twin,4000000,2023-24,2023-24,\n"
+    )
+    (tmp_path / "b.csv").write_text(
+        "season,playerId,salary,capPercentage\n2023,1,1000000,\n2023,7,1000000,0.06\n"
+    )
+    names = pd.Series({4: "Centre Four", 5: "Twin", 6: "Twin"})
+    contracts = read_contracts([tmp_path / "a.csv", tmp_path / "b.csv"], 2023, names)
+    assert contracts.cap_hit.dropna().to_dict() == {1: 5e6, 2: 2e6, 4: 4e6, 7: 5.01e6}
+    assert contracts.end[3] == 2022
+    assert contracts.index[contracts.is_by_name].tolist() == [4]
