@@ -27,9 +27,7 @@ def show_backtest(backtest: Backtest) -> None:
         _show_leads(f"{_years(later)} alone, on which no model was shaped", backtest, later)
     show_table("Methods", ["method", "what it is"], backtest.methods.items())
     say()
-    say(
-        "Shortfall is promised less delivered, both by the WAR that was forecast. Intervals resample seasons."
-    )
+    say("Shortfall is promised less delivered, by the WAR that was forecast. Intervals resample seasons.")
     say(backtest.claim)
 
 

@@ -43,7 +43,7 @@ def sweep(
     seed: ScenarioSeed = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Solve variations of a scenario, and see which plan holds up under the others. A stopped sweep resumes."""
+    """Solve variations of a scenario, and see which plan holds up under the rest. A stopped job resumes."""
     with progress():
         from engine.errors import InputError
         from hotstove.batch.sweep import show_sweep

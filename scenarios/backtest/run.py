@@ -102,8 +102,8 @@ def backtest(
         _war_words(*forecast_war),
         _war_words(*scoring_war),
         settings.seed,
-        "This compares picks among veterans who signed, at their first-year salaries, over one season. It does "
-        "not show that any method would out-manage a real club.",
+        "This compares picks among veterans who signed, at their first-year salaries, over one season. "
+        "It does not show that any method would out-manage a real club.",
         _notes(settings, winters, scoring_war),
         runner.num_kept,
         settings.against,

@@ -1,4 +1,4 @@
-"""Each plan under each variation: the club makes the plan's moves, and fields the best roster that it then can."""
+"""Each plan under each variation: the club makes the plan's moves, then fields its best roster."""
 
 import math
 from collections.abc import Iterator, Sequence

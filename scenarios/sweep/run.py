@@ -92,6 +92,8 @@ def sweep(
                 f"Regret is left out: {len(plans):,} plans under {len(solved):,} variations are more than "
                 f"{MAX_PAIRS:,} pairs."
             )
+        if regret and any(one.answer.future_weight for one in solved):
+            told.append("Regret includes what each variation charges for the later seasons of contracts.")
         cells = regrets(runner, solved, list(plans.values())) if regret else ()
     problem, _, seed = asked[0]
     team, season = (
