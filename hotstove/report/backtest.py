@@ -1,4 +1,4 @@
-"""A backtest's page: each method against the real clubs, season by season, and promise against delivery."""
+"""A backtest's page: each method against the real clubs or another, season by season, and promise against delivery."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def backtest_page(backtest: Backtest) -> str:
     everything, seasons = backtest.summary(), backtest.seasons
     plain = _at_real_prices(everything)
     capped = _at_real_prices(backtest.summary("capped"))
-    rivals = [row for row in plain.values() if row.method != "club"] or list(plain.values())
+    rivals = [row for row in plain.values() if row.method != backtest.against] or list(plain.values())
     ours = plain.get("default") or next(iter(rivals), None)
     runs = [run for run in backtest.runs if ours and run.method == ours.method]
     span = " to ".join(dict.fromkeys(map(str, seasons[:1] + seasons[-1:])))
@@ -41,8 +41,7 @@ def backtest_page(backtest: Backtest) -> str:
 
 
 def _at_real_prices(standings: Sequence[Standing]) -> dict[str, Standing]:
-    """By method, the greatest lead first."""
-    return {row.method: row for row in sorted(standings, key=lambda row: -row.lead) if row.price_factor == 1}
+    return {row.method: row for row in standings if row.price_factor == 1}
 
 
 def _leads_chart(plain: Sequence[Standing], capped: dict[str, Standing]) -> Markup:
@@ -59,11 +58,11 @@ def _leads_chart(plain: Sequence[Standing], capped: dict[str, Standing]) -> Mark
                     axes.hlines(place, *row.interval, color=colour, linewidth=1.4)
         axes.axvline(0, color=INK, linewidth=1)
         axes.set_yticks(range(len(plain)), [label(row.method) for row in plain], color=INK)
-        axes.set(ylim=(len(plain) - 0.4, -0.6), xlabel="WAR over the real club")
+        axes.set(ylim=(len(plain) - 0.4, -0.6), xlabel="Lead, in WAR a club-season")
         axes.margins(x=0.08)
         axes.grid(axis="x")
 
-    return chart("Each method's lead over the real clubs", draw, 100 + 32 * len(plain))
+    return chart("Each method's lead", draw, 100 + 44 * len(plain))
 
 
 def _seasons_chart(standing: Standing) -> Markup:
@@ -73,11 +72,11 @@ def _seasons_chart(standing: Standing) -> Markup:
             seasons, leads, 0.7, color=[GREY if one in standing.seasons_lost else ACCENT for one in seasons]
         )
         axes.axhline(0, color=INK, linewidth=1)
-        axes.set(xlim=(min(seasons) - 0.9, max(seasons) + 0.9), ylabel="WAR over the real club")
+        axes.set(xlim=(min(seasons) - 0.9, max(seasons) + 0.9), ylabel="Lead, in WAR a club-season")
         in_whole_numbers(axes.xaxis)
         axes.grid(axis="y")
 
-    return chart("The lead over the real clubs in each season", draw)
+    return chart("The lead in each season", draw)
 
 
 def _promise_chart(runs: Sequence[BacktestRun]) -> Markup:

@@ -54,7 +54,7 @@ def label(text: str, most: int = 22) -> str:
 
 
 def in_dollars(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     axis.set_major_formatter(lambda amount, _: dollars(amount))
 
 

@@ -8,11 +8,10 @@ _LAHMAN = (
     "Built-in statistics and salaries are from the Lahman Baseball Database (Sean Lahman, SABR), under "
     "CC BY-SA 3.0."
 )
-_PUBLISHED = (
-    "Published WAR, projections and contracts from the files supplied belong to their publishers, whose terms "
-    "hold for whoever passes this page on."
+_SUPPLIED = (
+    "Other figures are from the files that were supplied. Any publisher's terms hold for this page too."
 )
-# What the notes say when a publisher's file has been matched to the built-in players.
+# What the notes say when a user's file has been read.
 _SIGNS_OF_FILES = ("Published WAR", "files' projections", ".csv", ".xlsx")
 
 
@@ -29,7 +28,7 @@ def notes_and_credits(notes: Iterable[str], is_baseball: bool) -> dict[str, list
         RETROSHEET_NOTICE: mention(RETROSHEET_NOTICE),
         source_named("register").terms: is_baseball and has_files and downloaded("register") is not None,
         source_named("shots").terms: mention("MoneyPuck"),
-        _PUBLISHED: has_files or not is_baseball,
+        _SUPPLIED: has_files or not is_baseball,
     }
     return {
         "notes": [note for note in notes if not note.endswith(RETROSHEET_NOTICE)],

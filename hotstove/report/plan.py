@@ -1,6 +1,7 @@
 """A plan's page: works out what the plan does not hold itself, and fills the template."""
 
 import math
+from dataclasses import replace
 from itertools import zip_longest
 
 from engine.errors import InfeasibleError, InputError
@@ -83,7 +84,10 @@ def _frontier(plan: Plan) -> Alternatives | None:
         goals: dict[str | None, Objective] = {"probability": "win-target", "playoff_odds": "playoffs"}
         budget = max(plan.spend, 0.0)
         problem = problem.replace(
-            objective=goals.get(_event(plan), "wins"), min_probability=None, budget=budget
+            objective=goals.get(_event(plan), "wins"),
+            min_probability=None,
+            budget=budget,
+            finances=replace(problem.finances, future_weight=None),
         )
     try:
         frontier = budget_frontier(problem, seed=plan.seed)

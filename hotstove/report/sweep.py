@@ -52,13 +52,13 @@ def sweep_page(sweep: Sweep) -> str:
     report("Drawing the report")
     measure = {
         "wins": Measure(f"Expected {sweep.unit}", "expected_wins"),
-        "win-target": Measure("Chance of the target", "probability"),
+        "win-target": Measure("Target odds", "probability"),
         "playoffs": Measure("Playoff odds", "playoff_odds"),
         "title": Measure("Title odds", "title_odds"),
         "cost": Measure("New money", "spend"),
     }[sweep.objective]
     solved = {number: run for number, run in enumerate(sweep.runs, start=1) if run.plan}
-    records = sweep.summary()
+    records, signed = sweep.summary(), _most_signed(list(solved.values()))
     shown = {record.plan.number for record in records[:MOST_PLANS]}
     rows = {run.variation for run in list(solved.values())[:MOST_ROWS]}
     regrets = {
@@ -77,7 +77,8 @@ def sweep_page(sweep: Sweep) -> str:
         regrets=regrets,
         worst=max((regret or 0.0 for regret, _ in regrets.values()), default=0.0),
         outcome_chart=solved and _outcome_chart(sweep, solved, measure),
-        players_chart=_players_chart(list(solved.values())),
+        signed=signed,
+        players_chart=signed and _players_chart(signed, len(solved)),
         most_rows=MOST_ROWS,
         most_plans=MOST_PLANS,
         **notes_and_credits(sweep.notes, sweep.unit == baseball.STANDINGS.unit),
@@ -85,7 +86,7 @@ def sweep_page(sweep: Sweep) -> str:
 
 
 def _lines(sweep: Sweep, runs: list[SweepRun]) -> tuple[str, dict[str, dict[float, SweepRun]]] | None:
-    """The numeric key with the most values, and a line for each setting of the others, if that is readable."""
+    """The numeric key with the most values, and a line for each setting of the others, if few."""
     numeric = [
         key for key in sweep.keys if all(isinstance(run.changes.get(key), int | float) for run in runs)
     ]
@@ -125,17 +126,19 @@ def _outcome_chart(sweep: Sweep, solved: dict[int, SweepRun], measure: Measure) 
     return chart(f"{measure.name} under each variation", draw, 280 + 18 * len(lines), legend_columns=1)
 
 
-def _players_chart(runs: list[SweepRun]) -> Markup | None:
+def _most_signed(runs: list[SweepRun]) -> list[tuple[str, int]]:
+    """Names, and how many variations sign each. Namesakes are counted apart."""
     signed = Counter(
         player for run in runs if run.plan for player in zip(run.plan.signings, run.plan.names, strict=True)
     )
-    if not (most := signed.most_common(_MOST_PLAYERS)):
-        return None
+    return [(name, count) for (_, name), count in signed.most_common(_MOST_PLAYERS)]
 
+
+def _players_chart(most: list[tuple[str, int]], num_solved: int) -> Markup:
     def draw(axes: Axes) -> None:
-        bars = axes.barh(range(len(most)), [count / len(runs) for _, count in most], 0.6, color=ACCENT)
+        bars = axes.barh(range(len(most)), [count / num_solved for _, count in most], 0.6, color=ACCENT)
         axes.bar_label(bars, [f"{count:,}" for _, count in most], padding=5)
-        axes.set_yticks(range(len(most)), [label(name) for (_, name), _ in most], color=INK)
+        axes.set_yticks(range(len(most)), [label(name) for name, _ in most], color=INK)
         axes.set(xlim=(0, 1.15), ylim=(len(most) - 0.4, -0.6), xlabel="Share of variations")
         axes.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
         axes.grid(axis="x")
