@@ -32,6 +32,8 @@ CARRY_OVER = 0.13
 _TRUST = {"best": 1.0, "marcel": 1.09, "age-position": 1.06, "age": 1.03, "weighted": 0.70}
 # The variance, in wins, that 0, 1, 2, and 3 or more winters of unknown moves add to a club's strength:
 _UNKNOWN_MOVES = (0, 6, 20, 32)
+# Forecasts of 2017-2024 missed by this much more variance than they allowed for. Later seasons allow for it.
+_MODERN_EXCESS, _LAST_MEASURED = 29, 2024
 # The share of a club's ability that lasts from one season to the next:
 _PERSISTENCE = 0.55
 
@@ -111,7 +113,8 @@ def _build(opening: Winter, now: Winter, model: Model, path: Path | None, as_of:
 
     ability, source = _last_abilities(season, last_year)
     slope = SLOPE * _TRUST[now.sources.forecast]
-    shock = math.sqrt(SHOCK**2 + _UNKNOWN_MOVES[min(_unknown_winters(now), len(_UNKNOWN_MOVES) - 1)])
+    unknown = _UNKNOWN_MOVES[min(_unknown_winters(now), len(_UNKNOWN_MOVES) - 1)]
+    shock = math.sqrt(SHOCK**2 + unknown + _MODERN_EXCESS * (season > _LAST_MEASURED))
     teams = lahman.table("Teams")
     divisions = teams[teams.yearID == min(season, teams.yearID.max())].set_index("teamID").divID
     rivals = real_rosters(opening, model)
