@@ -69,7 +69,8 @@ def project(
     elif csv:
         write_table(table.assign(positions=table.positions.map("/".join)))
     else:
-        _show(table, f"{method} forecast of {'published' if war else 'box-score'} WAR", top)
+        title = f"{method} forecast of {'published' if war else 'box-score'} WAR"
+        _show(table, f"{title}, with outside projections" if projections else title, top)
 
 
 def _only(table: "pd.DataFrame", query: str) -> "pd.DataFrame":
