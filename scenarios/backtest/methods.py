@@ -56,6 +56,17 @@ METHODS = {
 }
 
 
+def without_newcomers(winter: Winter) -> Winter:
+    """A newcomer's position is the one thing in a winter that is read from later seasons."""
+    known = {id_ for id_, player in winter.players.items() if "positions" not in player.estimates}
+    return replace(
+        winter,
+        held_by={id_: team for id_, team in winter.held_by.items() if id_ in known},
+        on_market=tuple(id_ for id_ in winter.on_market if id_ in known),
+        signed_by={id_: team for id_, team in winter.signed_by.items() if id_ in known},
+    )
+
+
 @dataclass(frozen=True)
 class Contest:
     """One winter, in which every method has the same pool, prices and budget."""
@@ -96,12 +107,12 @@ class Contest:
         return real_league(self.winter, model=self.model)
 
     def players(self, method: Method) -> dict[str, Player]:
-        """The pool at the winter's prices, by the method's forecast. A newcomer has the same prior in all."""
+        """The pool at the winter's prices, by the method's forecast."""
         if method.forecast not in self._pools:
             winter = self.winter
             seen = players_from(forecast(winter.history, method.forecast))
             self._pools[method.forecast] = {
-                id_: with_sides(winter.players[id_], *seen.get(id_, winter.players[id_]).sides)
+                id_: with_sides(winter.players[id_], *seen[id_].sides)
                 for id_ in (*winter.held_by, *winter.on_market)
             }
         return self._pools[method.forecast]

@@ -14,7 +14,7 @@ from engine.solution import Pick, Roster
 from engine.sports import baseball
 from projections.baseball import History
 from projections.files.downloads import RETROSHEET_NOTICE
-from scenarios.backtest.methods import METHODS, Contest
+from scenarios.backtest.methods import METHODS, Contest, without_newcomers
 from scenarios.backtest.results import FIRST_UNTOUCHED, Backtest, BacktestRun, FailedRun
 from scenarios.backtest.scoring import Outcomes, promised
 from scenarios.backtest.settings import Settings
@@ -29,6 +29,8 @@ _TRAPS = (
     "The pool holds only players who went on to draw a major-league salary, at the prices they really got. "
     "Every method has that hindsight, and the real clubs did not.",
     "Held players come from the opening-day payroll, and the budget is what the club spent on this market.",
+    "Players with no game in the three seasons before are left out of every roster and of the budget, since "
+    "only their later games would tell their positions.",
     "Methods buy one season. The real clubs also bought the later years of contracts, which are not scored.",
     "One club is changed at a time, so several may sign the same player.",
 )
@@ -154,7 +156,7 @@ def _contest(settings: Settings, season: int) -> Contest:
             f"No market is known for {season}: salaries end in {LAST_PAID_SEASON}. Give earlier seasons, or "
             "transactions that cover that winter, whose prices are then estimated."
         )
-    return Contest(winter, settings.model, settings.objective, settings.win_target, settings.seed)
+    return Contest(without_newcomers(winter), settings.model, settings.objective, settings.win_target, settings.seed)
 
 
 def _rules(settings: Settings, winter: Winter, team: str) -> Rules:

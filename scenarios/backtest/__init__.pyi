@@ -1,0 +1,2 @@
+from .results import Backtest as Backtest
+from .run import backtest as backtest

@@ -1,0 +1,2 @@
+from .results import Sweep as Sweep
+from .run import sweep as sweep
