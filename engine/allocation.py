@@ -90,9 +90,8 @@ def arrange(roster: Roster, rules: Rules, model: Model) -> Roster:
             fit[row, column] = (1 + at_home) * (10 + max(player.war, -9)) / len(slot.positions)
     if model == "depth":
         # A slot is as good as his own if it leaves him the same time at the same rates.
-        stints = pool.stints
-        terms = np.column_stack([stints.time, stints.rate])[stints.of_pick]
-        allowed &= (terms == terms[np.arange(len(now)), now][:, None]).all(axis=(2, 3))
+        of_pick = pool.stints.of_pick
+        allowed &= (of_pick == of_pick[np.arange(len(now)), now][:, None]).all(axis=2)
         limits = np.array([slot.max_time or 0.0 for slot in rules.slots])
         fit += 1e-4 * np.outer(pool.playing_time[: len(now)], limits)
         roles = {role.name: role.position for role in rules.roles}

@@ -72,12 +72,16 @@ class Pool:
         rules, num_sides, num_players = self.rules, len(self.sides), len(self.players)
         limits = list(dict.fromkeys([(None, None), *((slot.max_time, slot.roles) for slot in rules.slots)]))
         times = np.concatenate([np.minimum(self.playing_time, most or np.inf) for most, _ in limits])
-        rates = self._rates()
         open_roles = [[roles is None or role.name in roles for role in rules.roles] for _, roles in limits]
+        rates = self._rates() * np.array(open_roles)[:, None]
 
+        # Where a limit does not bind, the stint is an earlier one. That spares the MILP a binary.
+        terms = np.dstack([times.reshape(len(limits), num_sides), rates])
+        first_alike = (terms[:, None] == terms[None]).all(axis=3).argmax(axis=0).T
         # A slot limits only the side that fills it: a two-way player in the line-up pitches freely.
         slot_limit = np.array([limits.index((slot.max_time, slot.roles)) for slot in rules.slots])
-        of_side = np.arange(num_sides)[:, None] + num_sides * slot_limit * self._side_fits
+        limit_of = np.take_along_axis(first_alike, slot_limit * self._side_fits, axis=1)
+        of_side = np.arange(num_sides)[:, None] + num_sides * limit_of
         of_pick = np.full((num_players, len(rules.slots), 2), EMPTY, dtype=np.int32)
         of_pick[:, :, 0] = of_side[:num_players]
         of_pick[self.owner[num_players:], :, 1] = of_side[num_players:]
@@ -86,7 +90,7 @@ class Pool:
             np.tile(np.arange(num_sides, dtype=np.int32), len(limits)),
             times,
             times / np.tile(self.playing_time, len(limits)),
-            np.concatenate([rates * np.array(is_open) for is_open in open_roles]),
+            rates.reshape(-1, len(rules.roles)),
             np.array([role.supply for role in rules.roles], dtype=float),
         )
 

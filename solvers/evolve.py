@@ -13,7 +13,7 @@ from engine.pool import EMPTY
 from engine.progress import report
 from solvers import moves
 from solvers.scoring import Genomes
-from solvers.search import Search
+from solvers.search import Search, identities
 from solvers.task import Found, Task, fresh_seed
 
 _POPULATION = 48
@@ -73,8 +73,7 @@ def _evolve(search: Search) -> Genomes | None:
     task, board = search.task, search.board
     if (founder := _founder(search)) is None:
         return None
-    state = np.array([fresh_seed(task.seed, 4)], dtype=np.uint64)
-    num_seats = board.fits.shape[1]
+    state = search.state
 
     def mutate(one: _Individual) -> tuple[_Individual]:
         return (_Individual(moves.vary(one.genome, one.genome, board, state)),)
@@ -90,13 +89,9 @@ def _evolve(search: Search) -> Genomes | None:
 
     def scored(genomes: Genomes) -> list[_Individual]:
         """The genomes not met before, as individuals: without this, clones of the leader take over."""
-        keys = np.hstack([np.sort(genomes[:, :num_seats], axis=1), genomes[:, num_seats:]])
-        new = [
-            row
-            for key, row in {key.tobytes(): row for row, key in enumerate(keys)}.items()
-            if key not in seen
-        ]
-        seen.update(keys[row].tobytes() for row in new)
+        rows = {key: row for row, key in enumerate(identities(genomes, board.fits.shape[1]).tolist())}
+        new = [row for key, row in rows.items() if key not in seen]
+        seen.update(rows)
         individuals = [_Individual(genome) for genome in genomes[new]]
         for one, fitness in zip(individuals, search.fitness(genomes[new]).tolist(), strict=True):
             one.fitness.values = fitness

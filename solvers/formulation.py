@@ -56,10 +56,14 @@ def formulate(pool: Pool, num_trades: int) -> Formulation:
         chosen = [pick] if len(uses) == 1 else [model.use.add() for _ in uses]
         if len(uses) != 1:
             model.one_use.add(_sum([(pick, -1), *((use, 1) for use in chosen)]) == 0)
+        # Stints that differ only in their length share their time variables.
+        alike: dict[object, list[tuple[Any, int]]] = defaultdict(list)
         for use, (stints, slots) in zip(chosen, uses.items(), strict=True):
             formulation.groups[tuple(slots)].append((player, use))
             for stint in stints:
-                _plan_time(formulation, pool, stint, use, demand)
+                alike[pool.stints.side[stint], pool.stints.rate[stint].tobytes()].append((use, stint))
+        for variants in alike.values():
+            _plan_time(formulation, pool, variants, demand)
         if pool.model == "additive":
             formulation.war.append((pick, float(pool.war[player])))
     for role, terms in demand.items():
@@ -79,18 +83,22 @@ def _uses(pool: Pool) -> list[dict[tuple[int, ...], list[int]]]:
 
 
 def _plan_time(
-    formulation: Formulation, pool: Pool, stint: int, use: Any, demand: dict[int, list[tuple[Any, float]]]
+    formulation: Formulation,
+    pool: Pool,
+    stints: list[tuple[Any, int]],
+    demand: dict[int, list[tuple[Any, float]]],
 ) -> None:
-    model, time = formulation.model, float(pool.stints.time[stint])
+    model, times = formulation.model, [(use, float(pool.stints.time[stint])) for use, stint in stints]
+    time = max(length for _, length in times)
     shares = []
-    for role, rate in enumerate(pool.stints.rate[stint].tolist()):
+    for role, rate in enumerate(pool.stints.rate[stints[0][1]].tolist()):
         if rate > 0:
             share = model.time.add()
             shares.append((share, 1.0))
             demand[role].append((share, time))
             formulation.war.append((share, rate * time))
     if shares:
-        model.own_time.add(_sum([*shares, (use, -1)]) <= 0)
+        model.own_time.add(_sum([*shares, *((use, -length / time) for use, length in times)]) <= 0)
 
 
 def _fill_slots(formulation: Formulation, pool: Pool) -> None:

@@ -1,7 +1,7 @@
 """Probability objectives and chance constraints that have no closed form.
 
 The MILP proposes rosters along the frontier of mean against risk. They are ranked on common draws and
-improved by swaps, which find what a plan cannot see, such as the worth of a good backup.
+improved by local moves, which find what a plan cannot see, such as the worth of a good backup.
 """
 
 import math
@@ -19,11 +19,10 @@ from solvers.search import Search
 from solvers.task import Found, Task
 from solvers.terms import Linear
 
-_NUM_CLIMBED = 3
-_NUM_RUNNERS_UP = 2
+_NUM_RUNNERS_UP = 1
 _BISECTIONS = 7
 # Simulation does not make up this much planned WAR between two well-chosen rosters.
-_HOPELESS = 0.3
+_HOPELESS = 0.4
 
 
 def solve_by_monte_carlo(task: Task) -> Found | None:
@@ -37,8 +36,8 @@ def solve_by_monte_carlo(task: Task) -> Found | None:
             return None
         leaders, _ = search.ranked(np.unique(proposals, axis=0))
         report("Improving the best by simulation")
-        climbed = [search.climb(genome) for genome in leaders[: _NUM_CLIMBED if task.is_thorough else 1]]
-        return np.vstack([*climbed, leaders])
+        leaders = np.vstack([search.climb(leaders[0]), leaders])
+        return np.vstack([search.shake(leaders, patience=3 if task.is_thorough else 1), leaders])
 
     return search.conclude(find)
 

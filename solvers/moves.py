@@ -211,6 +211,16 @@ def vary(genome: Genomes, mate: Genomes, board: Board, state: State) -> Genomes:
 
 
 @kernel()
+def brood(parents: Genomes, board: Board, state: State, children: Genomes) -> None:
+    """Fills ``children`` with variations of random parents. A third of them have two."""
+    for row in range(len(children)):
+        one, other = int(_uniform(state) ** 2 * len(parents)), int(_uniform(state) * len(parents))
+        child = vary(parents[one], parents[other if _uniform(state) < 0.33 else one], board, state)
+        for gene in range(len(child)):
+            children[row, gene] = child[gene]
+
+
+@kernel()
 def neighbours(genome: Genomes, board: Board, found: Genomes) -> int:
     """Writes the legal genomes that are one swap away into ``found``, and counts them."""
     excess, rostered, count = _excess(genome, board), _rostered(genome, board), 0

@@ -21,6 +21,8 @@ _ROUNDS = 4
 # Simulation reorders rosters by less than this much planned WAR, so worse swaps are not simulated.
 _REACH = 0.75
 _MOST_SIMULATED = 192
+_BROOD = 768
+_NUM_PARENTS = 12
 
 
 def _board(task: Task) -> moves.Board:
@@ -42,12 +44,19 @@ def _board(task: Task) -> moves.Board:
     )
 
 
+def identities(genomes: Genomes, num_seats: int) -> np.ndarray:
+    """One comparable value for each genome, the same however its players are seated."""
+    keys = np.hstack([np.sort(genomes[:, :num_seats], axis=1), genomes[:, num_seats:]])
+    return keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel()
+
+
 class Search:
     """Ranks genomes first by how far they fall short of ``least_chance``, then by score."""
 
     def __init__(self, task: Task) -> None:
         self.task, self.scorer, self.board = task, task.scorer, _board(task)
         self.least_chance = task.problem.min_probability or 0.0
+        self.state = np.array([fresh_seed(task.seed, 4)], dtype=np.uint64)
         pool = task.workspace.pool
         self._num_seats = len(pool.seat_slot)
         shape = (self._num_seats * (len(pool.players) + 1), self._num_seats + len(task.problem.trades))
@@ -66,23 +75,41 @@ class Search:
     def _neighbours(self, genome: Genomes) -> Genomes:
         return self._scratch[: moves.neighbours(genome, self.board, self._scratch)]
 
+    def _best_of(self, known: Genomes, options: Genomes) -> tuple[Genomes, bool]:
+        """Ranks options with the known genomes, best first. Says whether one beats the first of those."""
+        scorer, terms = self.scorer, self.task.terms
+        options = np.vstack([known, options])
+        _, firsts = np.unique(identities(options, self._num_seats), return_index=True)
+        options = options[np.sort(firsts)]
+        if scorer.is_simulated:
+            war = scorer.planned_war(options) - scorer.total(terms.hurdles, options)
+            war -= scorer.total(terms.future, options) / self.task.problem.finances.dollars_per_win
+            if self.task.problem.objective == "cost":  # only a cheaper roster can help a good enough one
+                war -= 1e3 * (scorer.total(terms.thrift, options) < scorer.total(terms.thrift, options[:1]))
+            kept = np.argsort(-war[1:], kind="stable")[:_MOST_SIMULATED] + 1
+            options = options[[0, *kept[war[kept] > war[0] - _REACH]]]
+        fitness = self.fitness(options)
+        fitness[0, 1] += 1e-7 if scorer.is_simulated else 1e-11  # the noise of float32 sums, or float64 ones
+        order = np.lexsort((-fitness[:, 1], -fitness[:, 0]))
+        return options[order], bool(order[0])
+
     def climb(self, genome: Genomes) -> Genomes:
         """Takes the best swap until none helps."""
-        scorer, terms = self.scorer, self.task.terms
-        while not self.task.clock.has_run_out:
-            options = np.vstack([genome, self._neighbours(genome)])
-            if scorer.is_simulated and len(options) > 1:
-                war = scorer.planned_war(options) - scorer.total(terms.hurdles, options)
-                war -= scorer.total(terms.future, options) / self.task.problem.finances.dollars_per_win
-                kept = np.argsort(-war[1:], kind="stable")[:_MOST_SIMULATED] + 1
-                options = options[[0, *kept[war[kept] > war[0] - _REACH]]]
-            fitness = self.fitness(options)
-            best = np.lexsort((-fitness[:, 1], -fitness[:, 0]))[0]
-            noise = 1e-7 if scorer.is_simulated else 1e-11  # of float32 sums, or of float64 ones
-            if tuple(fitness[best]) <= (fitness[0, 0], fitness[0, 1] + noise):
-                break
-            genome = options[best].copy()
+        improved = True
+        while improved and not self.task.clock.has_run_out:
+            (genome, *_), improved = self._best_of(genome[None], self._neighbours(genome))
         return genome
+
+    def shake(self, leaders: Genomes, patience: int) -> Genomes:
+        """Tries larger moves on the leaders, such as a trade or one star for two regulars, while they help."""
+        children, stale = np.empty((_BROOD, leaders.shape[1]), dtype=np.int32), 0
+        while stale < patience and not self.task.clock.has_run_out:
+            moves.brood(leaders, self.board, self.state, children)
+            options, improved = self._best_of(leaders, children)
+            leaders, stale = options[:_NUM_PARENTS], 0 if improved else stale + 1
+            if improved:
+                leaders = np.vstack([self.climb(leaders[0]), leaders])
+        return leaders
 
     def conclude(self, find: Callable[[], Genomes | None]) -> Found | None:
         """The best of the genomes that ``find`` gives, once it has stood up on draws that it was not chosen on."""

@@ -74,7 +74,9 @@ def test_a_two_way_player_counts_on_both_sides():
 
 def test_without_a_dh_there_is_only_pinch_hitting():
     slugger = player("a", "DH", 3.0, playing_time=600)
-    assert times(chart(slugger, rules=replace(OPEN, roles=mlb(2015, "NL").roles)), slugger) == {"PH": 300}
+    assert times(chart(slugger, rules=replace(OPEN, roles=mlb(2015, "NL").roles, stand_ins=())), slugger) == {
+        "PH": 300
+    }
 
 
 def test_arranging_seats_each_man_where_he_plays():

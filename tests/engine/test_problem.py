@@ -66,7 +66,7 @@ def test_problems_and_solutions_pickle():
     ("picks", "changes", "message"),
     [
         (LEGAL[1:], {}, "slot C holds 0"),
-        ((*LEGAL, Pick(MEN[0], "bat")), {}, "c fills 2 slots"),
+        ((*LEGAL, Pick(MEN[0], "bat")), {"budget": 6e6}, "c fills 2 slots"),
         ((Pick(MEN[2], "C"), *LEGAL[1:2], Pick(MEN[0], "bat"), *LEGAL[3:]), {}, "d cannot fill the slot C"),
         (LEGAL, {"budget": 4_999_999}, "it spends"),
         (LEGAL, {"bans": ["p"]}, "p is banned"),

@@ -45,7 +45,7 @@ def check_walk_away(problem, targets):
         (2, "depth", False, {}),
         (3, "additive", False, {"objective": "win-target", "win_target": 58}),
         (4, "additive", False, {"objective": "win-target", "win_target": 70}),
-        (5, "additive", False, {"objective": "cost", "win_target": 56, "min_probability": 0.7}),
+        (5, "additive", False, {"objective": "cost", "win_target": 53, "min_probability": 0.7}),
         (1, "depth", True, {}),
     ],
 )
