@@ -3,6 +3,7 @@
 import math
 from functools import partial
 from statistics import median
+from typing import Any
 
 from scipy.special import ndtr
 
@@ -25,7 +26,7 @@ def _scip(problem: Problem) -> tuple[float, bool]:
     model.hideOutput()
     model.setParam("limits/time", _SCIP_SECONDS)
     picks = [model.addVar(vtype="B") for _ in players]
-    fills: list[list[object]] = [[] for _ in rules.slots]
+    fills: list[list[Any]] = [[] for _ in rules.slots]
     for player, pick in zip(players, picks, strict=True):
         mine = {
             row: model.addVar(ub=1)
@@ -38,7 +39,7 @@ def _scip(problem: Problem) -> tuple[float, bool]:
     for slot, filling in zip(rules.slots, fills, strict=True):
         model.addCons(quicksum(filling) == slot.count)
 
-    def total(field: str, scale: float = 1.0) -> object:
+    def total(field: str, scale: float = 1.0) -> Any:
         return quicksum(
             getattr(player, field) * scale * pick for player, pick in zip(players, picks, strict=True)
         )
@@ -48,7 +49,7 @@ def _scip(problem: Problem) -> tuple[float, bool]:
         model.addVar(lb=-10, ub=10),
         model.addVar(lb=math.sqrt(sum(variances[:25])), ub=math.sqrt(sum(variances[-25:]))),
     )
-    model.addCons(total("salary", 1e-6) <= problem.budget * 1e-6)  # type: ignore[operator]
+    model.addCons(total("salary", 1e-6) <= problem.budget * 1e-6)
     model.addCons(sd * sd == total("variance"))
     model.addCons(z * sd + (problem.win_target or 0) - rules.standings.baseline <= total("war"))
     model.setObjective(z, "maximize")

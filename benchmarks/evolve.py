@@ -79,7 +79,7 @@ def _plain_deap(problem: Problem, seed: int) -> Roster:
 
 def _fresh_chance(problem: Problem, roster: Roster) -> float:
     war = simulate_roster(roster, problem.rules, "additive", num_seasons=400_000, seed=99)
-    return float((war + problem.rules.standings.baseline >= problem.win_target).mean())
+    return float((war + problem.rules.standings.baseline >= (problem.win_target or 0)).mean())
 
 
 def run() -> list[Row]:

@@ -2,13 +2,14 @@
 
 from functools import partial
 from statistics import median
+from typing import Any
 
 from benchmarks.harness import Row, shared, timed
 from scenarios.case import open_case
 from scenarios.replay import dated_signings
 from solvers import Session, solve
 
-_GOALS = (
+_GOALS: tuple[tuple[str, dict[str, Any]], ...] = (
     ("playoffs", {}),
     ("wins", {"objective": "wins"}),
     ("additive win-target", {"model": "additive", "rules": "classic25", "win_target": 85}),

@@ -71,14 +71,14 @@ def evaluate(
     chart = allocate(roster, problem.rules, problem.model)
     if has_closed_form(problem):
         variance = sum(player.variance for player in roster.players)
-        outlook = _without_league(problem, np.array([chart.war]), variance) | {"num_seasons": 0}
+        outlook, num_seasons = _without_league(problem, np.array([chart.war]), variance), 0
     else:
         war = simulate_roster(roster, problem.rules, problem.model, num_seasons=num_seasons, seed=seed)
         outlook = (
             _in_league(problem, roster, war, seed) if problem.league else _without_league(problem, war, 0.0)
         )
-        outlook["num_seasons"] = num_seasons
-    return Evaluation(roster, chart, accounts(problem, roster), problem.remaining * chart.war, **outlook)
+    books = accounts(problem, roster)
+    return Evaluation(roster, chart, books, problem.remaining * chart.war, num_seasons=num_seasons, **outlook)
 
 
 def _in_league(problem: Problem, roster: Roster, war: np.ndarray, seed: int) -> dict[str, Any]:

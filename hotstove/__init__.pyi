@@ -7,6 +7,8 @@ from engine.evaluators.composition.nested import NestedDirichlet as NestedDirich
 from engine.evaluators.logit.analysis import analyse_logit as analyse_logit
 from engine.finances import Finances as Finances
 from engine.finances import Tax as Tax
+from engine.league import League as League
+from engine.league import simulate_league as simulate_league
 from engine.league import typical_league as typical_league
 from engine.player import ContractYear as ContractYear
 from engine.player import Player as Player
@@ -25,7 +27,10 @@ from engine.sports.baseball import classic25 as classic25
 from engine.sports.baseball import competitive_balance_tax as competitive_balance_tax
 from engine.sports.baseball import mlb as mlb
 from engine.sports.hockey import nhl as nhl
+from hotstove.forecasts import project as project
 from hotstove.report import write_report as write_report
+from projections.abilities import fit_abilities as fit_abilities
+from projections.abilities import read_games as read_games
 from scenarios.alternatives import Alternatives as Alternatives
 from scenarios.alternatives import best_plans as best_plans
 from scenarios.alternatives import budget_frontier as budget_frontier

@@ -7,6 +7,7 @@ from functools import cached_property
 from html import escape
 from typing import Any
 
+from engine.chances import objective_event
 from engine.evaluation import Estimate, Evaluation, evaluate
 from engine.finances import dollars
 from engine.player import Player
@@ -110,39 +111,38 @@ class Plan(Tabular):
     @property
     def recommendation(self) -> str:
         """The plan in a sentence."""
+        problem, unit = self.problem, self.problem.rules.standings.unit
         names, trades = [player.name for player in self.signings], self.solution.roster.trades
         steps = [f"sign {_and(names)}"] if names else []
-        steps += [f"make the trade {_and(list(trades))}"] if trades else []
-        cost = f" for {dollars(self.spend)}" if self.spend >= 0 else f", saving {dollars(-self.spend)}"
-        action = " and ".join(steps) + cost if steps else "sign nobody"
-        after, before, unit = self.evaluation, self.baseline, self.problem.rules.standings.unit
-        gains = [
-            f"{after.expected_wins:.1f} expected {unit}" + f" (from {before.expected_wins:.1f})" * bool(steps)
-        ]
-        label, event = {
-            "title": ("title odds", "title_odds"),
-            "win-target": (f"chance of {self.problem.win_target or 0:g} {unit}", "probability"),
-        }.get(self.problem.objective, ("playoff odds", "playoff_odds"))
-        if odds := getattr(after, event):
-            gains.append(
-                f"{odds.value:.1%} {label}" + f" (from {getattr(before, event).value:.1%})" * bool(steps)
-            )
+        steps += [f"make the trade {_and([repr(name) for name in trades])}"] if trades else []
+        cost = f", for {dollars(self.spend)}" if self.spend >= 0 else f", saving {dollars(-self.spend)}"
+        action = ", and ".join(steps) + cost if steps else "sign nobody"
+
+        def gain(label: str, after: str, before: str) -> str:
+            return f"{after} {label} (from {before})" if steps else f"{after} {label}"
+
+        both = (self.evaluation, self.baseline)
+        gains = [gain(f"expected {unit}", *(f"{outlook.expected_wins:.1f}" for outlook in both))]
+        event = objective_event(problem) or ("playoffs" if problem.win_target is None else "win-target")
+        if event != "playoffs" or self.evaluation.playoff_odds:
+            labels = {"playoffs": "playoff odds", "title": "title odds"}
+            label = labels.get(event, f"chance of {problem.win_target or 0:g} {unit}")
+            gains.append(gain(label, *(f"{outlook.chance_of(event).value:.1%}" for outlook in both)))
         return f"{action[0].upper()}{action[1:]}: {' and '.join(gains)}."
 
     @property
     def proof(self) -> str:
         """Whether the answer is proven, in a sentence."""
         solution = self.solution
-        if solution.status == "optimal":
-            return (
-                f"Proven optimal for the objective {self.problem.objective}, by the {solution.solver} solver."
-            )
-        gap = (
-            ""
-            if solution.bound is None
-            else f" No roster scores more than {solution.bound - solution.score:,.4g} higher."
+        goal = f"the objective {self.problem.objective}" + " with later seasons weighed in" * bool(
+            solution.future_weight
         )
-        return f"The best found for the objective {self.problem.objective}, by the {solution.solver} solver; not proven.{gap}"
+        if solution.status == "optimal":
+            return f"Proven optimal for {goal}, by the {solution.solver} solver."
+        verdict = f"The best found for {goal}, by the {solution.solver} solver; not proven."
+        if solution.bound is None:
+            return verdict
+        return f"{verdict} No roster scores more than {solution.bound - solution.score:,.4g} higher."
 
     @property
     def notes(self) -> tuple[str, ...]:

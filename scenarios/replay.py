@@ -104,7 +104,8 @@ def replay(
     case = open_case(source, **keys)
     dated = dated_signings(case, Path(signings) if signings else None)
     market = Market(case.problem, solver=case.solver, seed=case.seed)
-    opening, steps, notes = market.plan, [], []
+    opening, steps = market.plan, []
+    notes: list[str] = []
     for done, signing in enumerate(dated):
         report("Replaying the winter", done, len(dated))
         is_ours = (

@@ -72,11 +72,11 @@ class Values(Tabular):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        def fallback(plan: Evaluation | None) -> dict[str, Any] | None:
-            return plan and {"signings": [player.id for player in plan.roster.signings], **outlook(plan)}
+        def fallback(plan: Evaluation) -> dict[str, Any]:
+            return {"signings": [player.id for player in plan.roster.signings], **outlook(plan)}
 
         rows = zip(self.records(), self.values, strict=True)
-        players = [{**row, "fallback": fallback(value.fallback)} for row, value in rows]
+        players = [{**row, "fallback": value.fallback and fallback(value.fallback)} for row, value in rows]
         return {"players": players, "notes": list(self.plan.notes)}
 
 

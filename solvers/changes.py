@@ -30,10 +30,9 @@ def cannot_change(old: Problem, solution: Solution, new: Problem) -> bool:
         same_man = (
             replace(after, salary=before.salary, future=before.future, estimates=before.estimates) == before
         )
-        is_dearer = len(before.future) == len(after.future) and all(
-            later.salary >= earlier.salary and later.war == earlier.war
-            for earlier, later in zip((before, *before.future), (after, *after.future), strict=True)
-        )
+        is_dearer = after.salary >= before.salary and len(before.future) == len(after.future)
+        for earlier, later in zip(before.future, after.future, strict=False):
+            is_dearer &= later.salary >= earlier.salary and later.war == earlier.war
         # Under a floor, a higher salary can be of use.
         if not (same_man and is_dearer and after.status == "free" and new.finances.floor is None):
             return False

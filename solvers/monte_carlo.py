@@ -31,7 +31,8 @@ def solve_by_monte_carlo(task: Task) -> Found | None:
     def find() -> Genomes | None:
         report("Proposing rosters")
         last = _last_plan(task)
-        proposals = [task.genome(point) for point in _proposals(search, last)] + [last] * (last is not None)
+        proposals = [task.genome(point) for point in _proposals(search, last)]
+        proposals += [] if last is None else [last]
         if not proposals:
             return None
         leaders, _ = search.ranked(np.unique(proposals, axis=0))
@@ -90,7 +91,8 @@ def _along_the_frontier(search: Search, last: Genomes | None, event: Event) -> I
         three, scorer.planned_war(three), [(event, np.array([-2.0, 0, 2]))]
     )
     taste = float(np.clip((high - 2 * middle + low) / max(high - low, 1e-12) / 2, -0.2, 0.2))
-    goal, cuts = goal + taste * terms.variance, []
+    goal += taste * terms.variance
+    cuts: list[Linear] = []
     for _ in range(1 + _NUM_RUNNERS_UP):
         if task.clock.has_run_out or (proposal := task.maximise(goal, cuts).point) is None:
             break

@@ -179,7 +179,7 @@ def vary(genome: Genomes, mate: Genomes, board: Board, state: State) -> Genomes:
         if differs and _uniform(state) < 0.5:
             is_crossed = True
             if gene < num_seats:
-                _insert(child, np.int64(mate[gene]), theirs, board, state)
+                _insert(child, mate[gene] + 0, theirs, board, state)  # widened, so one version is compiled
             else:
                 child[gene] = mate[gene]
     if not is_crossed:

@@ -49,7 +49,9 @@ def reservation(
     locked = problem.replace(locks=problem.locks | {id_}, bans=problem.bans - {id_})
 
     def at(price: float) -> Task:
-        return replace(_quick(session, locked.with_player(priced(price))), rival=fallback and fallback.roster)
+        return replace(
+            _quick(session, locked.with_player(priced(price))), rival=fallback.roster if fallback else None
+        )
 
     def winner(price: float) -> Roster | None:
         solution = session.attempt(task := at(price), fallback.score if fallback else -math.inf)

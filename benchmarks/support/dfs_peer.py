@@ -36,7 +36,9 @@ def _pydfs() -> Any:
     from pydfs_lineup_optimizer import LineupOptimizer, Player, PlayersGroup
     from pydfs_lineup_optimizer.settings import BaseSettings, LineupPosition
 
-    slots = [(name,) for name in ("SP",) * 5 + ("RP",) * 7 + ("C",) * 2 + _INFIELD + _OUTFIELD]
+    slots: list[tuple[str, ...]] = [
+        (name,) for name in ("SP",) * 5 + ("RP",) * 7 + ("C",) * 2 + _INFIELD + _OUTFIELD
+    ]
     slots += [_INFIELD] * 2 + [_OUTFIELD] * 2
 
     def solve(players: list[dict[str, Any]], budget: float) -> float:

@@ -5,6 +5,7 @@ import random
 import resource
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -52,13 +53,14 @@ def _sweep(size: int) -> None:
 
 
 if __name__ == "__main__":
-    job = {
+    jobs: dict[str, Callable[[int], None]] = {
         "players, wins": partial(_players, "wins"),
         "players, playoffs": partial(_players, "playoffs"),
         "seasons": _seasons,
         "ledger events": _events,
         "sweep runs": _sweep,
-    }[sys.argv[1]]
+    }
+    job = jobs[sys.argv[1]]
     job(2)
     seconds, _ = timed(partial(job, int(sys.argv[2])))
     print(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)

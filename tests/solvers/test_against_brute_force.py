@@ -57,10 +57,11 @@ def test_chance_constraints(seed, target, least, objective):
 )
 @pytest.mark.parametrize("seed", range(8))
 def test_contracts_trades_and_tax(seed, model, objective):
-    if objective == "wins":
-        goal = {"remaining": random.Random(seed).choice([1.0, 0.4])}
-    else:
-        goal = {"win_target": 58 + seed}
+    goal = (
+        {"remaining": random.Random(seed).choice([1.0, 0.4])}
+        if objective == "wins"
+        else {"win_target": 58 + seed}
+    )
     check(small_problem(seed, model, contracts=True, objective=objective, **goal))
 
 
