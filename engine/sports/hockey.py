@@ -49,7 +49,7 @@ SLOTS = (
 
 # Measured on real clubs up to 2022-23 by benchmarks/hockey.py.
 GOALS_PER_WIN = 6.2
-STANDINGS = Standings("points", baseline=44.0, per_war=2.0, luck_sd=6.7, most=2 * GAMES, playoff_line=92.0)
+STANDINGS = Standings("points", baseline=45.4, per_war=2.0, luck_sd=6.9, most=2 * GAMES, playoff_line=92.0)
 _CAP_SHARE_PER_WIN = 0.033
 
 # From each season on: the cap and the floor in $M.

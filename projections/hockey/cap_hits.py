@@ -65,6 +65,8 @@ def read_contracts(paths: Sequence[Path], season: int, names: pd.Series) -> pd.D
     ranked = pd.concat([rows[rows.season == season], rows[covers]]).astype({"id": "int64"})
     contracts = ranked.groupby("id").first()
     ended = ended.astype({"id": "int64"}).groupby("id").first()
+    # A cap hit that follows an ended contract is a new one, whether or not its file says so.
+    contracts["start"] = contracts.start.fillna(ended.end + 1)
     return pd.concat([contracts, ended.drop(contracts.index, errors="ignore")]).drop(columns="season")
 
 

@@ -26,7 +26,8 @@ _USUAL_ROLE = {"F": 15.0, "D": 20.0}
 
 _WEIGHTS = (1.0, 0.6, 0.35)
 _ROSTER_PLACES = {"F": 13, "D": 7, "G": 2}
-_FINISHING = {"F": 400.0, "D": PAPER_DEFENCEMEN}
+# The forwards' constant is measured on shots up to 2022-23. The defencemen's cannot be pinned down.
+_FINISHING = {"F": 460.0, "D": PAPER_DEFENCEMEN}
 _CENTRE_FACEOFFS = 0.25  # a minute; centres take about 0.7
 _LEAST_EXAMPLES = 50
 _TIME_LIMITS = {"F": POSITIONS[0], "D": POSITIONS[-2], "G": POSITIONS[-1]}

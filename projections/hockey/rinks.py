@@ -1,6 +1,6 @@
 """Scorers' habits: where a shot would have been recorded in an average rink.
 
-Each rink's recent shots are matched, quantile by quantile, to the league's (Schuckers and Curro's idea). Only
+Each rink's recent shots are matched, quantile by quantile, to the league's. Only
 earlier games count, and no outcomes.
 """
 

@@ -94,6 +94,7 @@ def test_contracts_come_from_the_first_file_that_prices_a_player(tmp_path):
         "2021,Two,2000000,2021-22,2024-25,2\n"  # an older row whose contract still runs
         "2022,Three,900000,2022-23,2022-23,3\n"
         '2023,"Four, Centre",4000000,2023-24,2023-24,\n'
+        "2022,Seven,900000,2021-22,2022-23,7\n"
         "2023,Twin,4000000,2023-24,2023-24,\n"
     )
     (tmp_path / "b.csv").write_text(
@@ -102,5 +103,5 @@ def test_contracts_come_from_the_first_file_that_prices_a_player(tmp_path):
     names = pd.Series({4: "Centre Four", 5: "Twin", 6: "Twin"})
     contracts = read_contracts([tmp_path / "a.csv", tmp_path / "b.csv"], 2023, names)
     assert contracts.cap_hit.dropna().to_dict() == {1: 5e6, 2: 2e6, 4: 4e6, 7: 5.01e6}
-    assert contracts.end[3] == 2022
+    assert (contracts.end[3], contracts.start[7]) == (2022, 2023)
     assert contracts.index[contracts.is_by_name].tolist() == [4]
