@@ -4,9 +4,11 @@ from dataclasses import replace
 import pytest
 from pytest import approx
 
+from engine.player import Player
 from engine.problem import Problem
 from engine.solution import Pick, Roster
 from engine.sports.baseball import mlb
+from engine.sports.hockey import nhl
 from projections.baseball import lahman
 from scenarios.offseason import Sources, load_winter
 from scenarios.opinions import logistic_opinion, second_opinions
@@ -79,6 +81,12 @@ def test_no_opinion_without_a_season_or_once_it_is_under_way(rangers):
     assert "season" in second_opinions(problem.replace(season=None), roster).lineup_reason
     opinions = second_opinions(problem.replace(remaining=0.4), roster)
     assert opinions.lineup and "standings" in opinions.logistic_reason
+
+
+def test_no_opinion_on_hockey():
+    centre = Player("c1", "Centre 1", ("C",), "own", 1e6, 1.0)
+    opinions = second_opinions(Problem((centre,), nhl(), season=2020), Roster(()))
+    assert opinions.lineup_reason == opinions.logistic_reason == "It applies to baseball only."
 
 
 def test_flags(winter, rangers):
