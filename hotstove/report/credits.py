@@ -8,9 +8,7 @@ _LAHMAN = (
     "Built-in statistics and salaries are from the Lahman Baseball Database (Sean Lahman, SABR), under "
     "CC BY-SA 3.0."
 )
-_SUPPLIED = (
-    "Other figures are from the files that were supplied. Any publisher's terms hold for this page too."
-)
+_SUPPLIED = "Figures from the files that were supplied stay under their publishers' terms."
 # What the notes say when a user's file has been read.
 _SIGNS_OF_FILES = ("Published WAR", "files' projections", ".csv", ".xlsx")
 

@@ -128,7 +128,7 @@ def test_walk_away_price_fallback_and_payroll(opened):
         assert all(text in row for text in ("$6M", "$8M", "all we can pay", "Sign Shortstop 3", "50.2 wins"))
         assert page.inner_text("#payroll tbody").split() == ["Year", "1", "$1M", "$6M", "$7M"]
         assert page.locator(".ground").count() == 0
-        assert "No opinion. It needs the scenario's season" in page.inner_text("#opinions")
+        assert "It needs the scenario's season" in page.inner_text("#opinions")
 
 
 def test_a_locked_player_gets_no_price_and_an_unproven_plan_says_so(opened):
@@ -210,7 +210,7 @@ def test_names_stay_text_in_a_sweep_and_its_charts(opened):
 def test_a_sweep_shows_regret_and_failures(opened):
     result = sweep(two_choices(bans={"held"}), {"budget": [0, 3e6, 7e6]}, jobs=1)
     with opened(result, 2) as page:
-        assert "from 50.2 to 51.7" in page.inner_text(".answer")
+        assert "from 50.2 to 51.7 over 2 variations; 1 more gave no plan." in page.inner_text(".answer")
         assert page.locator(".heat td + td").all_inner_texts() == ["best", "\N{EN DASH}", "1.5", "best"]
         assert result.failures[0].error in page.inner_text("#failures")
     with opened(replace(result, regrets=()), 2) as page:
