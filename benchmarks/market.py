@@ -5,6 +5,10 @@ from statistics import median
 from typing import Any
 
 from benchmarks.harness import Row, shared, timed
+from engine.league import strength_curves
+from engine.problem import Problem
+from engine.rivalry import relief_by_player
+from engine.solution import Solution
 from scenarios.case import open_case
 from scenarios.replay import dated_signings
 from solvers import Session, solve
@@ -16,6 +20,13 @@ _GOALS: tuple[tuple[str, dict[str, Any]], ...] = (
 )
 
 
+def _cold(problem: Problem) -> Solution:
+    """Keeps only compiled code and the loaded problem: the league's curves are traced again too."""
+    strength_curves.cache_clear()
+    relief_by_player.cache_clear()
+    return solve(problem)
+
+
 def run() -> list[Row]:
     transactions = shared("data/baseball/retrosheet/tran.txt.gz")
     signings = shared("data/baseball/contracts/cots_free_agents_2015_2026.csv")
@@ -23,7 +34,7 @@ def run() -> list[Row]:
     for name, keys in _GOALS:
         case = open_case(team="BOS", season=2015, transactions=transactions, **keys)
         problem, session = case.problem, Session()
-        solve(problem)  # loads the kernels and the league's curves, for both sides
+        solve(problem, seed=1)  # loads the kernels
         opening, last = timed(partial(session.solve, problem))
         live, cold, changed, worst = [opening], [opening], [], 0.0
         for signing in dated_signings(case, signings):
@@ -31,7 +42,7 @@ def run() -> list[Row]:
             problem = problem.replace(**{field: getattr(problem, field) | {signing.id}})
             (took, solution), (cold_took, fresh) = (
                 timed(partial(session.solve, problem)),
-                timed(partial(solve, problem)),
+                timed(partial(_cold, problem)),
             )
             live.append(took)
             cold.append(cold_took)

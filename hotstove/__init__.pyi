@@ -31,6 +31,8 @@ from hotstove.forecasts import project as project
 from hotstove.report import write_report as write_report
 from projections.abilities import fit_abilities as fit_abilities
 from projections.abilities import read_games as read_games
+from projections.hockey.study import XgStudy as XgStudy
+from projections.hockey.study import study_shots as study_shots
 from scenarios.alternatives import Alternatives as Alternatives
 from scenarios.alternatives import best_plans as best_plans
 from scenarios.alternatives import budget_frontier as budget_frontier

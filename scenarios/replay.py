@@ -16,7 +16,7 @@ from scenarios.offseason import load_winter
 from scenarios.plan import Plan, outlook
 from scenarios.tabular import Tabular
 
-_DATE = Column("signed_date", ("date", "date signed", "signed", "signed on"), "date", required=True)
+_DATE = Column("signed_date", ("date", "date signed", "signed", "signed on"), "date")
 
 
 @dataclass(frozen=True, order=True)
@@ -68,11 +68,9 @@ def dated_signings(case: Case, path: Path | None = None) -> list[Signing]:
     if scenario is None or scenario.season is None or scenario.rules == "nhl":
         raise InputError("A replay needs a baseball scenario with a season.")
     if path:
-        rows, days = (
-            read_season(path, scenario.season, scenario.spellings).rows,
-            read_table(path, [_DATE]).frame,
-        )
-        rows = rows.join(days[_DATE.name]).dropna(subset=["who", _DATE.name])
+        (dates := read_table(path, [_DATE])).require(_DATE.name)
+        rows = read_season(path, scenario.season, scenario.spellings).rows
+        rows = rows.join(dates.frame[_DATE.name]).dropna(subset=["who", _DATE.name])
         found = zip(rows[_DATE.name].dt.date, rows.who, rows.joined.fillna(rows.team).fillna(""), strict=True)
     else:
         winter = load_winter(scenario.season, sources_of(scenario))

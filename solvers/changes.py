@@ -24,8 +24,11 @@ def cannot_change(old: Problem, solution: Solution, new: Problem) -> bool:
     if solution.future_weight is not None and any(new.by_id[id_].status != "free" for id_ in touched):
         return False
 
-    for before, after in zip(old.players, new.players, strict=True):
-        if before is after or before == after:
+    changed = [pair for pair in zip(old.players, new.players, strict=True) if pair[0] is not pair[1]]
+    if not changed and new.budget == old.budget and not solution.roster.trades:
+        return new.locks <= solution.roster.ids and new.bans.isdisjoint(solution.roster.ids)
+    for before, after in changed:
+        if before == after:
             continue
         same_man = (
             replace(after, salary=before.salary, future=before.future, estimates=before.estimates) == before

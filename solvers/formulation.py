@@ -3,6 +3,7 @@
     pick[i]       1 if player i is on the roster, or trade i is made
     use[i, u]     1 if he is used in way u, where slots with different limits are open to him
     fill[g, s]    how many of group g fill slot s; a group shares its open slots, so this is an assignment
+    filled[s]     how many are in slot s, and lastly on the roster
     time[t, r]    the share of stint t's time that is planned in role r
 
 Money, objectives and cuts change from solve to solve, so ``Program`` adds them as arrays.
@@ -16,7 +17,6 @@ import numpy as np
 from pyomo.core import (
     Binary,
     ConcreteModel,
-    Constraint,
     ConstraintList,
     NonNegativeReals,
     Objective,
@@ -103,16 +103,19 @@ def _plan_time(
 
 def _fill_slots(formulation: Formulation, pool: Pool) -> None:
     model, slots = formulation.model, pool.rules.slots
-    model.fill, model.group = VarList(domain=NonNegativeReals), ConstraintList()
-    # A slot that nobody can fill still needs a row that can fail.
-    model.nobody = Var(bounds=(0, 0))
-    filling: list[list[tuple[Any, float]]] = [[(model.nobody, 1)] for _ in slots]
+    ranges = [*((slot.required, slot.count) for slot in slots), pool.rules.sizes]
+    model.filled = Var(range(len(ranges)), bounds=dict(enumerate(ranges)))
+    model.fill, model.assignment = VarList(domain=NonNegativeReals), ConstraintList()
+    *in_slots, on_roster = model.filled.values()
+    filling = [[(filled, -1.0)] for filled in in_slots]
     for open_slots, members in formulation.groups.items():
-        fills = [(model.fill.add(), 1.0) for _ in open_slots]
-        model.group.add(_sum([*fills, *((use, -1) for _, use in members)]) == 0)
+        supply = [(use, 1.0) for _, use in members]
+        if len(open_slots) == 1:
+            filling[open_slots[0]] += supply
+            continue
+        fills = [model.fill.add() for _ in open_slots]
+        model.assignment.add(_sum([*supply, *((fill, -1) for fill in fills)]) == 0)
         for slot, fill in zip(open_slots, fills, strict=True):
-            filling[slot].append(fill)
-    rows = [(slot.required, _sum(terms), slot.count) for slot, terms in zip(slots, filling, strict=True)]
-    fewest, most = pool.rules.sizes
-    rows.append((fewest, _sum([(model.nobody, 1), *(term for terms in filling for term in terms[1:])]), most))
-    model.places = Constraint(range(len(rows)), rule=dict(enumerate(rows)))
+            filling[slot].append((fill, 1.0))
+    for terms in (*filling, [(on_roster, -1.0), *((filled, 1.0) for filled in in_slots)]):
+        model.assignment.add(_sum(terms) == 0)

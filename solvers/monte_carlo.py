@@ -82,7 +82,8 @@ def _along_the_frontier(search: Search, last: Genomes | None, event: Event) -> I
             return
         yield point
         last = task.genome(point)
-    if not task.is_thorough:
+    # The last plan, where there is one, already gives the local moves a second place to start from.
+    if task.previous or not task.is_thorough:
         return
 
     # To second order, variance is worth half the curve's curvature over its slope, in WAR.

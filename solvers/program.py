@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from highspy import HighsModelStatus, ObjSense
-from pyomo.contrib.solver.solvers.highs import Highs
+from highspy import Highs, HighsModelStatus, ObjSense
+from pyomo.repn.plugins.standard_form import LinearStandardFormCompiler, StandardFormFormat
 from scipy.optimize import linear_sum_assignment
 
 from engine.pool import EMPTY, Floats, Pool, Seats
@@ -21,7 +21,7 @@ _OPTIONS = {
     "threads": 1,
     "mip_rel_gap": 0.0,
     "mip_feasibility_tolerance": 1e-9,
-    # On programs this small, HiGHS' heuristics and restarts cost several times the search itself.
+    # On programs this small, HiGHS' heuristics, restarts, cuts and strong branching cost more than they save.
     "mip_heuristic_effort": 0.0,
     "mip_heuristic_run_feasibility_jump": False,
     "mip_heuristic_run_rens": False,
@@ -30,6 +30,11 @@ _OPTIONS = {
     "mip_find_analytic_centre": False,
     "mip_detect_symmetry": False,
     "mip_allow_restart": False,
+    "mip_allow_cut_separation_at_nodes": False,
+    "mip_pool_soft_limit": 1,
+    "mip_lp_age_limit": 0,
+    "mip_pscost_minreliable": 0,
+    "mip_root_presolve_only": True,
 }
 
 _SCALE = 1e5  # lifts the nudges that break ties above HiGHS' tolerances
@@ -59,6 +64,19 @@ class Outcome:
     is_proven: bool = True
 
 
+def _loaded(compiled: Any, lower: Floats, upper: Floats, binaries: np.ndarray) -> Highs:
+    highs = Highs()
+    for option, setting in _OPTIONS.items():
+        highs.setOptionValue(option, setting)
+    highs.changeObjectiveSense(ObjSense.kMaximize)
+    highs.addVars(len(lower), lower, upper)
+    highs.changeColsIntegrality(len(binaries), binaries, np.ones(len(binaries), dtype=np.uint8))
+    matrix, sides = compiled.A.tocsr(), np.array([row.bound_type for row in compiled.rows])
+    least, most = np.where(sides <= 0, compiled.rhs, -math.inf), np.where(sides >= 0, compiled.rhs, math.inf)
+    highs.addRows(len(sides), least, most, matrix.nnz, matrix.indptr, matrix.indices, matrix.data)
+    return highs
+
+
 class Program:
     """Maximises linear forms over a pool's legal rosters.
 
@@ -67,27 +85,24 @@ class Program:
     """
 
     def __init__(self, pool: Pool, num_trades: int) -> None:
-        self.pool, self.num_solves = pool, 0
+        self.pool = pool
         self._clock, self._may_stop = Clock(), False
         formulation = formulate(pool, num_trades)
-        model, interface = formulation.model, Highs()
-        interface.set_instance(model)
-
-        # Pyomo's own re-solve costs more than HiGHS does here, so changes go to the loaded model directly.
-        self._highs = interface._solver_model
-        column_of = interface._pyomo_var_to_solver_var_map
-        for option, setting in _OPTIONS.items():
-            self._highs.setOptionValue(option, setting)
-        self._highs.changeObjectiveSense(ObjSense.kMaximize)
-
-        loaded = self._highs.getLp()
-        self._lower, self._upper = np.array(loaded.col_lower_), np.array(loaded.col_upper_)
-        self._columns = np.arange(loaded.num_col_, dtype=np.int32)
-        self._num_fixed_rows, self._rows = loaded.num_row_, np.empty((0, loaded.num_col_ + 1))
-        self._items = np.array([column_of[id(pick)] for pick in model.pick.values()])
-        self._binaries = np.array([*self._items, *(column_of[id(use)] for use in model.use.values())])
-        self._places = [interface._pyomo_con_to_solver_con_map[row] for row in model.places.values()]
-        self._war = np.zeros(loaded.num_col_)
+        model = formulation.model
+        # Pyomo's own interface takes longer to load and to re-solve than HiGHS takes to solve.
+        compiled = LinearStandardFormCompiler().write(model, format=StandardFormFormat.MIXED_STANDARD_FORM)
+        column_of = {id(variable): column for column, variable in enumerate(compiled.columns)}
+        bounds = np.array([variable.bounds for variable in compiled.columns], dtype=float)
+        self._lower, self._upper = bounds[:, 0], np.nan_to_num(bounds[:, 1], nan=math.inf)
+        self._columns = np.arange(len(bounds), dtype=np.int32)
+        self._items, uses, self._places = (
+            np.array([column_of[id(variable)] for variable in family.values()], dtype=np.int32)
+            for family in (model.pick, model.use, model.filled)
+        )
+        self._binaries = np.concatenate([self._items, uses])
+        self._highs = _loaded(compiled, self._lower, self._upper, self._binaries)
+        self._num_fixed_rows, self._rows = len(compiled.rows), np.empty((0, len(bounds) + 1))
+        self._war = np.zeros(len(bounds))
         for variable, war in formulation.war:
             self._war[column_of[id(variable)]] = war
         self._uses = [
@@ -99,8 +114,7 @@ class Program:
 
     def set_places(self, ranges: Sequence[tuple[float, float]]) -> None:
         """Changes how many players each slot, and lastly the whole roster, may hold."""
-        for row, (fewest, most) in zip(self._places, ranges, strict=True):
-            self._highs.changeRowBounds(row, fewest, most)
+        self._lower[self._places], self._upper[self._places] = np.transpose(ranges)
         self._seen.clear()
 
     def seats(self, point: Point) -> Seats:
@@ -126,7 +140,6 @@ class Program:
         cutoff: float = -math.inf,
     ) -> Outcome:
         """The best point with every row at most 0 and items within ``bounds``, if it beats ``cutoff``."""
-        self.num_solves += 1
         self._clock = clock
         costs = _SCALE * self._spread(goal)
         if not np.isfinite(costs).all():  # HiGHS would hang

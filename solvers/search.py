@@ -15,8 +15,10 @@ from solvers.task import Found, Task, fresh_seed
 from solvers.terms import Linear
 
 _NUM_FINALISTS = 3
+_CLOSE = 0.003  # the curves' error in a difference of odds
 _CONFIRMING_SEASONS = 65_536
 _PAIRED_SEASONS = 16_384
+_MANY_ERRORS = 0.2  # WAR: a signing that clears such a hurdle gains about ten standard errors
 _ROUNDS = 4
 # Simulation reorders rosters by less than this much planned WAR, so worse swaps are not simulated.
 _REACH = 0.75
@@ -131,7 +133,8 @@ class Search:
     def _finalists(self, genomes: Genomes, fitness: Floats) -> list[Genomes]:
         """The leaders that differ in whom they sign, and that the full league might put first."""
         by_decisions: dict[object, Genomes] = {}
-        for genome in genomes[fitness[:, 0] >= fitness[0, 0]]:
+        is_close = (fitness[:, 1] > fitness[0, 1] - _CLOSE) | (self.scorer.event is None)
+        for genome in genomes[is_close & (fitness[:, 0] >= fitness[0, 0])]:
             roster = self.task.roster(genome)
             by_decisions.setdefault((frozenset(roster.signings), roster.trades), genome)
             if len(by_decisions) == _NUM_FINALISTS:
@@ -170,7 +173,7 @@ class Search:
     def _without_idle_signings(self, genome: Genomes) -> Genomes:
         """Drops each optional signing whose paired gain is within one standard error of zero."""
         task, scorer = self.task, self.scorer
-        if not (scorer.is_simulated and scorer.event):
+        if not (scorer.is_simulated and scorer.event) or task.problem.hurdle >= _MANY_ERRORS:
             return genome
         curve, signed = task.workspace.seasons.curve(task.terms, scorer.event), task.terms.signings
 

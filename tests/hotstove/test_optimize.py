@@ -137,7 +137,7 @@ def test_ctrl_c_gives_the_best_roster_so_far(tmp_path):
 
     with listening(interrupt):
         plan = hotstove.optimize(write_scenario(tmp_path), solver="evolve")
-    assert "Stopped early" in plan.notes[-1]
+    assert "Stopped early" in " ".join(plan.notes)
     assert len(plan.solution.roster.ids) == 25
     assert plan.solution.bound > plan.solution.score
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
