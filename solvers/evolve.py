@@ -21,6 +21,8 @@ _OFFSPRING = 192
 _CROSSOVER = 0.35
 _PATIENCE = 16
 _MAX_GENERATIONS = 400
+_MUST = 1e6  # outweighs any worth and any price
+_PRICES_OF_MONEY = (0.0, *np.geomspace(1, 40, 24), 1e4)  # WAR for the dearest salary
 
 _GLOBAL_RANDOM = threading.Lock()
 
@@ -48,30 +50,34 @@ def _seeded(seed: int) -> Iterator[None]:
             random.setstate(state)
 
 
-def _founder(search: Search) -> Genomes | None:
-    """The cheapest way to fill the seats. Where that breaks a rule, any legal roster, whatever its value."""
+def _founders(search: Search) -> list[Genomes]:
+    """The seats filled for worth less price, at dearer and dearer money. Failing those, any legal roster."""
     task, board = search.task, search.board
     num_players, num_seats = len(board.fits) - 1, board.fits.shape[1]
-    prices = task.terms.costs[0].items[:num_players] / task.terms.money_unit - 1e3 * board.locked[:-1]
-    costs = np.where(board.fits[:-1], prices[:, None], np.inf)
-    vacancies = np.tile(
-        np.where(board.fits[EMPTY], -1.0, np.inf), (num_seats - task.problem.rules.sizes[0], 1)
-    )
-    try:
-        rows, seats = linear_sum_assignment(np.vstack([costs, vacancies]))
-    except ValueError:  # the seats cannot all be filled
-        return None
-    genome = np.zeros(num_seats + len(task.problem.trades), dtype=np.int32)
-    genome[seats] = np.where(rows < num_players, rows, EMPTY)
-    if len(seats) == num_seats and task.allows(genome):
-        return genome
-    point = task.maximise(task.terms.zero).point
-    return task.genome(point) if point else None
+    prices = task.terms.costs[0].items[:num_players, None] / task.terms.money_unit
+    worth = np.where(board.fits[:-1], board.worth[:-1] + _MUST * board.locked[:-1, None], -np.inf)
+    fewest, most = task.problem.rules.sizes
+    vacancies = np.tile(np.where(board.fits[EMPTY], 0, -np.inf), (num_seats - fewest, 1))
+    vacancies[: num_seats - most] += _MUST
+    founders = []
+    for war_per_unit in _PRICES_OF_MONEY:
+        try:
+            rows, seats = linear_sum_assignment(
+                np.vstack([worth - war_per_unit * prices, vacancies]), maximize=True
+            )
+        except ValueError:  # the seats cannot all be filled
+            return []
+        genome = np.zeros(num_seats + len(task.problem.trades), dtype=np.int32)
+        genome[seats] = np.where(rows < num_players, rows, EMPTY)
+        if len(seats) == num_seats and task.allows(genome):
+            founders.append(genome)
+    point = None if founders else task.maximise(task.terms.zero).point
+    return [task.genome(point)] if point else founders
 
 
 def _evolve(search: Search) -> Genomes | None:
     task, board = search.task, search.board
-    if (founder := _founder(search)) is None:
+    if not (founders := _founders(search)):
         return None
     state = search.state
 
@@ -84,7 +90,7 @@ def _evolve(search: Search) -> Genomes | None:
     toolbox = base.Toolbox()
     toolbox.register("mutate", mutate)
     toolbox.register("mate", mate)
-    toolbox.register("clone", lambda one: _Individual(one.genome))
+    toolbox.register("clone", lambda one: one)  # the operators make new individuals
     seen: set[bytes] = set()
 
     def scored(genomes: Genomes) -> list[_Individual]:
@@ -97,10 +103,9 @@ def _evolve(search: Search) -> Genomes | None:
             one.fitness.values = fitness
         return individuals
 
-    walk = [founder]
-    for _ in range(4 * _POPULATION):
-        walk.append(moves.vary(walk[-1], walk[-1], board, state))
-    population, stale = scored(np.array(walk)), 0
+    children = np.empty((_OFFSPRING, len(founders[0])), dtype=np.int32)
+    moves.brood(np.array(founders), board, state, children)
+    population, stale = scored(np.vstack([founders, children])), 0
     leader = None
     with _seeded(fresh_seed(task.seed, 5)):
         for generation in range(_MAX_GENERATIONS):

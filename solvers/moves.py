@@ -14,6 +14,7 @@ State = NDArray[np.uint64]
 
 _SLACK = 1e-9
 _REPAIRS = 60
+_BENCH_APPEAL = 0.2  # WAR: gives men of no worth a chance too
 
 
 class Board(NamedTuple):
@@ -21,6 +22,8 @@ class Board(NamedTuple):
 
     fits: Flags  # players x seats; all false for a banned player
     worth: Floats  # players x seats: a guide to value, never the score
+    merit: Floats  # his best worth
+    by_merit: NDArray[np.int64]  # the players who fit a seat, the best first
     locked: Flags
     loads: Floats  # players x rows
     trade_loads: Floats  # trades x rows
@@ -77,7 +80,7 @@ def _reach(genome: Genomes, hole: int, fits: Flags) -> Genomes:
     return onward
 
 
-@kernel()
+@kernel(inline="always")
 def _open_seat(onward: Genomes, player: int, fits: Flags) -> int:
     for seat in range(len(onward)):
         if fits[player, seat] and onward[seat] >= 0:
@@ -86,20 +89,33 @@ def _open_seat(onward: Genomes, player: int, fits: Flags) -> int:
 
 
 @kernel()
-def _seat(genome: Genomes, onward: Genomes, seat: int, player: int, board: Board) -> None:
-    """Seats ``player``, shifts the chain into the hole, then gives the better seats to the better men."""
-    moving, at = np.int32(player), np.int32(seat)
+def _trade_places(genome: Genomes, one: int, fits: Flags, worth: Floats) -> None:
+    """Swaps the man in this seat with whichever teammate makes the better use of the two seats' time."""
+    choice = one
+    while choice >= 0:
+        first, most, choice = genome[one], _SLACK, -1
+        for other in range(fits.shape[1]):
+            second = genome[other]
+            if fits[first, other] and fits[second, one]:
+                gain = worth[first, other] + worth[second, one] - worth[first, one] - worth[second, other]
+                if gain > most:
+                    most, choice = gain, other
+        if choice >= 0:
+            genome[one], genome[choice] = genome[choice], first
+
+
+@kernel()
+def _seat(genome: Genomes, onward: Genomes, seat: int, player: int, fits: Flags, worth: Floats) -> None:
+    """Seats ``player``, and shifts the chain into the hole."""
+    moving, at = np.int32(player), seat
     while onward[at] != at:
         moving, genome[at] = genome[at], moving
         at = onward[at]
     genome[at] = moving
-    fits, worth = board.fits, board.worth
-    for one in range(len(onward)):
-        for other in range(len(onward)):
-            first, second = genome[one], genome[other]
-            gain = worth[first, other] + worth[second, one] - worth[first, one] - worth[second, other]
-            if gain > _SLACK and fits[first, other] and fits[second, one]:
-                genome[one], genome[other] = second, first
+    _trade_places(genome, seat, fits, worth)
+    while onward[seat] != seat:
+        seat = onward[seat]
+        _trade_places(genome, seat, fits, worth)
 
 
 @kernel()
@@ -114,21 +130,20 @@ def _rostered(genome: Genomes, board: Board) -> Flags:
 @kernel()
 def _replace(genome: Genomes, hole: int, board: Board, state: State) -> None:
     """Swaps the man in ``hole`` for whoever breaks the rows least, and among those is about the best."""
-    onward, excess, rostered = (
-        _reach(genome, hole, board.fits),
-        _excess(genome, board),
-        _rostered(genome, board),
-    )
-    least, most, choice, place = _breach(excess, board.loads, EMPTY, EMPTY), -np.inf, EMPTY, -1
-    for player in range(EMPTY, len(board.fits) - 1):
-        breach = _breach(excess, board.loads, genome[hole], player)
-        seat = _open_seat(onward, player, board.fits) if breach <= least and not rostered[player] else -1
+    fits, loads, merit, leaving = board.fits, board.loads, board.merit, genome[hole]
+    onward, excess, rostered = _reach(genome, hole, fits), _excess(genome, board), _rostered(genome, board)
+    least, most, choice, place = _breach(excess, loads, EMPTY, EMPTY), -np.inf, EMPTY, -1
+    for player in board.by_merit:
+        if least == 0 and 2 * (merit[player] + _BENCH_APPEAL) < most:
+            break
+        breach = _breach(excess, loads, leaving, player)
+        seat = _open_seat(onward, player, fits) if breach <= least and not rostered[player] else -1
         if seat >= 0:
-            appeal = (board.worth[player, seat] + 0.2) * (1 + _uniform(state))
+            appeal = (merit[player] + _BENCH_APPEAL) * (1 + _uniform(state))
             if breach < least or appeal > most:
                 least, most, choice, place = breach, appeal, player, seat
     if place >= 0:
-        _seat(genome, onward, place, choice, board)
+        _seat(genome, onward, place, choice, fits, board.worth)
 
 
 @kernel()
@@ -143,7 +158,7 @@ def _insert(genome: Genomes, player: int, spared: Flags, board: Board, state: St
             onward = _reach(genome, hole, board.fits)
             seat = _open_seat(onward, player, board.fits)
             if seat >= 0:
-                _seat(genome, onward, seat, player, board)
+                _seat(genome, onward, seat, player, board.fits, board.worth)
                 return
 
 
@@ -198,8 +213,8 @@ def vary(genome: Genomes, mate: Genomes, board: Board, state: State) -> Genomes:
             most = -np.inf
             for _ in range(1 + int(_uniform(state) * np.log2(num_players + 1))):
                 player = int(_uniform(state) * (num_players + 1)) - 1
-                if not ours[player] and board.worth[player].max() > most:
-                    newcomer, most = player, board.worth[player].max()
+                if not ours[player] and board.merit[player] > most:
+                    newcomer, most = player, board.merit[player]
             _insert(child, newcomer, nobody, board, state)
     if not _repair(child, newcomer, board, state):
         return genome.copy()
@@ -239,6 +254,6 @@ def neighbours(genome: Genomes, board: Board, found: Genomes) -> int:
             if seat >= 0:
                 for gene in range(len(genome)):
                     found[count, gene] = genome[gene]
-                _seat(found[count], onward, seat, player, board)
+                _seat(found[count], onward, seat, player, board.fits, board.worth)
                 count += 1
     return count

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.evaluation import evaluate
-from engine.pool import Floats
+from engine.pool import EMPTY, Floats
 from engine.progress import report
 from engine.simulation import simulate_roster
 from solvers import moves
@@ -34,10 +34,14 @@ def _board(task: Task) -> moves.Board:
     rows = (*task.rows, size.plus(-most), (-1.0 * size).plus(fewest))
     scales = np.array([np.abs(row.items).max() or 1.0 for row in rows])
     loads = np.array([row.items for row in rows]).T / scales
-    fits = (pool.eligible & (terms.upper[:num_players, None] > 0))[:, pool.seat_slot]
+    open_slots = pool.eligible & (terms.upper[:num_players, None] > 0)
+    merit = np.append(np.where(open_slots, pool.worth, -np.inf).max(axis=1), 0.0)
+    by_merit = np.argsort(-merit, kind="stable")[: np.isfinite(merit).sum()]
     return moves.Board(
-        np.ascontiguousarray(np.vstack([fits, pool.seat_optional])),
+        np.ascontiguousarray(np.vstack([open_slots[:, pool.seat_slot], pool.seat_optional])),
         np.ascontiguousarray(np.vstack([pool.worth[:, pool.seat_slot], np.zeros(len(pool.seat_slot))])),
+        merit,
+        np.where(by_merit == num_players, EMPTY, by_merit),
         np.append(terms.lower[:num_players] > 0, False),
         np.ascontiguousarray(np.vstack([loads[:num_players], np.zeros(len(rows))])),
         np.array(loads[num_players:], order="C"),

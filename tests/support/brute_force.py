@@ -73,6 +73,9 @@ def small_problem(seed, model="additive", contracts=False, **fields):
         )
         fields["locks"] = [third.id] * (rng.random() < 0.2)
     rules = replace(SMALL, sunk_salaries=not contracts or rng.random() < 0.75)
+    if seed % 3 == 0:  # as in the major leagues, a place in one slot or in another
+        bullpen = replace(SMALL.slots[-1], count=2, optional=1)
+        rules = replace(rules, slots=(*SMALL.slots[:-1], bullpen), min_size=6, max_size=6)
     return Problem(tuple(players), rules, budget, model, **fields)
 
 
