@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from benchmarks.harness import Row, Unavailable, shared
 from scenarios.backtest.results import Backtest, Scale
 from scenarios.backtest.run import backtest
 
-_TARGETS = {
+_TARGETS: dict[tuple[object, ...], str] = {
     ("classic", "default", 1, "plain", "club"): "+4.0, promising within 1.5",
     ("classic", "default", 1, "plain", "stochastic"): "+1.5",
     ("Lahman alone", "default", 1, "plain", "club"): "+2.5",
@@ -25,7 +26,7 @@ def run() -> list[Row]:
         backtest, transactions=transactions, score_war=war, score_column="fWAR", price_factors=()
     )
     classic = partial(replay, rules="classic25", model="additive", objective="wins")
-    history = {"war": war, "war_column": "fWAR"}
+    history: dict[str, Any] = {"war": war, "war_column": "fWAR"}
 
     every = classic(methods="no-signings,greedy,stochastic,linear,age,age-position,marcel,default", **history)
     dearer = classic(methods="club,default", price_factors=(1.1, 1.25), **history)

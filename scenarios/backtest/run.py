@@ -156,7 +156,9 @@ def _contest(settings: Settings, season: int) -> Contest:
             f"No market is known for {season}: salaries end in {LAST_PAID_SEASON}. Give earlier seasons, or "
             "transactions that cover that winter, whose prices are then estimated."
         )
-    return Contest(without_newcomers(winter), settings.model, settings.objective, settings.win_target, settings.seed)
+    return Contest(
+        without_newcomers(winter), settings.model, settings.objective, settings.win_target, settings.seed
+    )
 
 
 def _rules(settings: Settings, winter: Winter, team: str) -> Rules:
@@ -232,4 +234,6 @@ def _notes(
         notes += History(settings.seasons[-1], files, column).notes
     if any(winter.moves for winter in winters):
         notes.append(f"Transactions: {RETROSHEET_NOTICE}")
+    for file in (*settings.war, *settings.score_war):
+        notes = [note.replace(str(file), file.name) for note in notes]
     return tuple(dict.fromkeys(notes))

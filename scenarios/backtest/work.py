@@ -45,7 +45,8 @@ def _greedy_signings(problem: Problem) -> list[Player]:
 
     held = np.flatnonzero(~is_free).tolist()
     roster = seated(held)
-    for man in sorted(np.flatnonzero(is_free), key=lambda man: -pool.war[man] / max(prices[man], 1)):
+    market = np.flatnonzero(is_free).tolist()
+    for man in sorted(market, key=lambda man: -pool.war[man] / max(prices[man], 1)):
         trial = seated([*held, *(other for other in roster if is_free[other]), man])
         if pool.war[trial].sum() > pool.war[roster].sum() + _TIE and prices[trial].sum() <= problem.budget:
             roster = trial

@@ -113,20 +113,22 @@ def _under(
     variation: Solved, outcomes: dict[SweepPlan, Answer | InfeasibleError | Failure]
 ) -> Iterator[Regret]:
     problem, name, own = variation.problem, variation.name, variation.answer
-    best = _value(variation, own.outlook, accounts(problem, seated(problem, own, own.trades)))
-    anchor = outcomes[variation.plan]
+    own_books = accounts(problem, seated(problem, own, own.trades))
+    best = _value(variation, own.outlook, own_books)
+    # The own plan was played twice. Its long simulation gives the level, and its short one the differences.
+    again = outcomes[variation.plan]
+    anchor = again.outlook if isinstance(again, Answer) else own.outlook
     for plan, found in outcomes.items():
         if plan is variation.plan:
-            found = anchor_here = own
-        else:
-            anchor_here = anchor if isinstance(anchor, Answer) else own
+            yield Regret(plan.number, name, 0.0, 0.0, own_books.spend, own.outlook)
+            continue
         if not isinstance(found, Answer):
             reason = found.error if isinstance(found, Failure) else "; ".join(found.conflict)
             yield Regret(plan.number, name, broken=reason)
             continue
         roster = seated(problem, found, plan.trades)
-        books, outlook = accounts(problem, roster), found.outlook.moved(anchor_here.outlook, own.outlook)
-        broken = [] if found is own else [*violations(problem, roster), *_too_risky(problem, outlook)]
+        books, outlook = accounts(problem, roster), found.outlook.moved(anchor, own.outlook)
+        broken = [*violations(problem, roster), *_too_risky(problem, outlook)]
         if broken:
             yield Regret(plan.number, name, None, None, books.spend, outlook, broken[0])
         else:

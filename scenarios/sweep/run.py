@@ -54,10 +54,11 @@ def sweep(
         Scenario keys that replace the source's in every variation.
     """
     keys = {key: value for key, value in keys.items() if value is not None}
-    sources = source if isinstance(source, list | tuple) else [source]
-    solving = {key: keys.pop(key) for key in ("solver", "seed") if key in keys}
+    sources = [source] if isinstance(source, str) or not isinstance(source, Sequence) else source
+    solving: dict[str, Any] = {key: keys.pop(key) for key in ("solver", "seed") if key in keys}
     bases = _bases(sources or [None], keys, solving)
     grids = [(grid or {}, Path())]
+    listed: list[tuple[Changes, Path]]
     if isinstance(variations, str | Path):
         file, folder = read_keys(VariationsFile, Path(variations)), Path(variations).absolute().parent
         grids.insert(0, (file.grid, folder))
@@ -177,5 +178,5 @@ def _run(
     plan = plans.setdefault(
         (frozenset(ids), frozenset(found.trades)), SweepPlan(len(plans) + 1, ids, names, found.trades)
     )
-    status = "optimal" if found.is_proven else "best-found"
-    return run(status, plan=plan, spend=accounts(problem, roster).spend, outlook=found.outlook)
+    spend = accounts(problem, roster).spend
+    return run("optimal" if found.is_proven else "best-found", plan=plan, spend=spend, outlook=found.outlook)

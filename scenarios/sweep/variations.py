@@ -25,6 +25,7 @@ MAX_RUNS = 10_000
 Changes = Mapping[str, Any]
 
 _PLAYER_TABLES = ("override", "add")
+_TABLES: dict[str, type[Keys]] = {"override": PlayerKeys, "add": PlayerKeys, "tax": TaxKeys}
 _MONEY = (
     "budget",
     "cap",
@@ -117,7 +118,7 @@ def _checked_key(key: str, base: Scenario | Problem) -> str:
         raise InputError(f"{key} needs a player and a key, as injury.NAME or override.NAME.salary.")
     else:
         top, *inner = _path(key)
-        table = {"override": PlayerKeys, "add": PlayerKeys, "tax": TaxKeys}.get(top) if inner else None
+        table = _TABLES.get(top) if inner else None
         word, known = (_word(inner[-1]), [*table.model_fields]) if table else (top, [*Scenario.model_fields])
     if word not in known:
         hint = did_you_mean(word, known) or f" The keys are {', '.join(known)}."
@@ -127,7 +128,7 @@ def _checked_key(key: str, base: Scenario | Problem) -> str:
 
 def flattened(changes: Changes, prefix: str = "") -> dict[str, Any]:
     """Tables within tables as dotted keys, so that a change leaves the rest of a table as it is."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in changes.items():
         if isinstance(value, Mapping) and value and _word(str(key)) != "slots":
             flat |= flattened(value, f"{prefix}{key}.")

@@ -11,13 +11,14 @@ from scenarios.case import load_problem
 from scenarios.plan import optimize
 from scenarios.sweep.run import sweep
 from scenarios.sweep.variations import MAX_RUNS, parse_axis
-from tests.support.small_market import FREE, HELD, write_scenario
+from tests.support.small_market import FREE, HELD, forget_runs, write_scenario
 
 
 @pytest.fixture
 def scenario(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOTSTOVE_CACHE", str(tmp_path / "cache"))
-    return write_scenario(tmp_path)
+    path = write_scenario(tmp_path)
+    forget_runs(tmp_path / "cache", monkeypatch)
+    return path
 
 
 def best_war(signings, hurt=None):

@@ -12,7 +12,7 @@ from engine.errors import InputError
 from engine.progress import listening
 from scenarios import workers
 from scenarios.sweep.run import sweep
-from tests.support.small_market import write_scenario
+from tests.support.small_market import forget_runs, write_scenario
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
@@ -29,15 +29,15 @@ def scenario(tmp_path_factory):
 @pytest.fixture(scope="module")
 def serial(scenario):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HOTSTOVE_CACHE", str(scenario.parent / "cache"))
+        forget_runs(scenario.parent / "cache", patch)
         result = sweep(scenario, GRID, jobs=1, **KEYS)
     assert not result.failures
     return result.to_dict()
 
 
 @pytest.fixture(autouse=True)
-def empty_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOTSTOVE_CACHE", str(tmp_path / "cache"))
+def no_kept_runs(tmp_path, monkeypatch):
+    forget_runs(tmp_path / "cache", monkeypatch)
 
 
 def part_way(act):
@@ -93,7 +93,7 @@ def test_on_a_dask_cluster_also_when_it_loses_a_worker(scenario, serial, tmp_pat
         address = cluster.scheduler_address
         assert sweep(scenario, GRID, scheduler=address, **KEYS).to_dict() == serial
 
-        monkeypatch.setenv("HOTSTOVE_CACHE", str(tmp_path / "another"))
+        forget_runs(tmp_path / "another", monkeypatch)
         trap, acts = part_way(lambda: os.kill(cluster.workers[0].pid, signal.SIGKILL))
         with trap:
             assert sweep(scenario, GRID, scheduler=address, **KEYS).to_dict() == serial

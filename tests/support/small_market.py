@@ -1,5 +1,8 @@
 """A market small enough to solve by hand: one catcher's place and two shortstops'."""
 
+from projections.cache import cache_folder
+from scenarios.case import load_problem
+
 # By id: name, position, salary and WAR.
 HELD = {
     "hc": ("Catcher 0", "C", 1e6, 1.0),
@@ -27,4 +30,14 @@ def write_scenario(folder):
         'players = "players.csv"\nbudget = "$15M"\nmodel = "additive"\nobjective = "wins"\n'
         "slots = { C = 1, SS = 2 }\n"
     )
+    load_problem(path)  # fits the market's prices, once for all tests
     return path
+
+
+def forget_runs(folder, monkeypatch):
+    """Moves to a cache that has no finished runs, but has the fitted models of the one in use."""
+    (folder / "results").mkdir(parents=True)
+    for path in (cache_folder() / "results").glob("*.pickle"):
+        if not path.name.startswith("run-"):
+            (folder / "results" / path.name).symlink_to(path)
+    monkeypatch.setenv("HOTSTOVE_CACHE", str(folder))
