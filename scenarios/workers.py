@@ -1,5 +1,6 @@
 """Where jobs run: in this process, in processes of their own, or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import threading
@@ -145,11 +146,13 @@ class Cluster:
         """Workers come and go. Each gets a job ahead, to cover the time in transit."""
         if time.monotonic() - self._counted > 5:
             try:
-                self._client.wait_for_workers(1, timeout=20 * _CONNECT_SECONDS)
-                self._capacity, self._counted = 2 * len(self._client.nthreads()) or 1, time.monotonic()
+                self._capacity, self._counted = 2 * len(self._client.nthreads()), time.monotonic()
             except (OSError, RuntimeError):
                 raise self._stopped() from None
-        return self._capacity
+            # An adaptive cluster starts its workers only once there are jobs, so this is no error.
+            if not self._capacity:
+                logging.getLogger(__name__).warning("The cluster has no workers yet. Waiting for one.")
+        return self._capacity or 1
 
     def submit(self, work: Work, parcel: bytes) -> Future[bytes]:
         if self._client.status != "running":
@@ -168,9 +171,12 @@ class Cluster:
 
     def _stopped(self) -> InputError:
         return InputError(
-            f"The cluster at {self._address} is gone, or has no workers. Finished runs are kept: mend it and "
-            "run this again."
+            f"The cluster at {self._address} is gone. Finished runs are kept: mend it and run this again."
         )
 
     def close(self) -> None:
-        self._client.close()
+        from distributed.utils import silence_logging_cmgr
+
+        # A client that is still trying to reconnect logs a traceback as it closes.
+        with silence_logging_cmgr(logging.CRITICAL):
+            self._client.close()

@@ -21,6 +21,8 @@ def show_sweep(sweep: Sweep) -> None:
 def _show_runs(sweep: Sweep) -> None:
     outlooks = [run.outlook for run in sweep.runs if run.outlook]
     chances = [name for name in _CHANCES if any(getattr(one, name) is not None for one in outlooks)]
+    # Later seasons explain why more money can buy lower odds this season.
+    has_future = any(run.future_net_cost for run in sweep.runs)
     rows = []
     for run in sweep.runs[:_MOST_RUNS]:
         row: list[object] = [run.variation, run.status]
@@ -28,11 +30,11 @@ def _show_runs(sweep: Sweep) -> None:
             odds = [getattr(run.outlook, name) for name in chances]
             row += [run.plan.number, dollars(run.spend or 0), f"{run.outlook.expected_wins:.1f}"]
             row += ["" if chance is None else f"{chance:.1%}" for chance in odds]
+            row += [dollars(run.future_net_cost or 0)] * has_future
         rows.append(row)
     columns = ["variation", "status", ">plan", ">spend", f">{sweep.unit}"]
-    show_table(
-        "The best plan in each variation", [*columns, *(f">{_CHANCES[name]}" for name in chances)], rows
-    )
+    columns += [f">{_CHANCES[name]}" for name in chances] + [">later net cost"] * has_future
+    show_table("The best plan in each variation", columns, rows)
     if len(sweep.runs) > _MOST_RUNS:
         say(f"These are the first {_MOST_RUNS} of {len(sweep.runs):,}. --output writes them all.")
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from hotstove import batch
-from hotstove.options import ScenarioSeed, TransactionsOption
+from hotstove.options import TransactionsOption
 from hotstove.terminal import JsonOption, progress, show_json
 
 app = typer.Typer()
@@ -51,7 +51,7 @@ def backtest(
     report: batch.ReportOption = None,
     jobs: batch.JobsOption = None,
     scheduler: batch.SchedulerOption = None,
-    seed: ScenarioSeed = None,
+    seed: Annotated[int | None, typer.Option(help="Seed of the random draws. Default: 0.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Pick rosters in past winters, and score them on what the players did. A stopped backtest resumes."""

@@ -123,7 +123,7 @@ def _under(
             yield Regret(plan.number, name, 0.0, 0.0, own_books.spend, own.outlook)
             continue
         if not isinstance(found, Answer):
-            reason = found.error if isinstance(found, Failure) else "; ".join(found.conflict)
+            reason = found.error if isinstance(found, Failure) else _conflict(found)
             yield Regret(plan.number, name, broken=reason)
             continue
         roster = seated(problem, found, plan.trades)
@@ -150,3 +150,7 @@ def _value(variation: Solved, outlook: Outlook, books: Accounts) -> float:
     objective = variation.problem.objective
     gain = -books.spend if objective == "cost" else getattr(outlook, _EVENTS.get(objective, "expected_wins"))
     return float(gain - variation.answer.future_weight * books.future_net_cost)
+
+
+def _conflict(error: InfeasibleError) -> str:
+    return f"no roster with these moves is legal: {'; '.join(error.conflict)}"

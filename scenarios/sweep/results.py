@@ -45,6 +45,8 @@ class SweepRun:
         The value of each varied key: a number or text.
     budget
         None if there is no limit.
+    future_net_cost
+        The later salaries that the plan adds, less the market value of the later WAR, discounted.
     """
 
     variation: str
@@ -56,6 +58,7 @@ class SweepRun:
     spend: float | None = None
     outlook: Outlook | None = None
     error: str | None = None
+    future_net_cost: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,6 +186,7 @@ class Sweep(Tabular):
                     "status": run.status,
                     "plan": plan and plan.number,
                     "spend": run.spend,
+                    "future_net_cost": run.future_net_cost,
                     **_figures(run.outlook),
                     "num_legal": record and record.num_legal,
                     "worst_regret": record and record.worst_regret,

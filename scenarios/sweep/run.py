@@ -178,5 +178,11 @@ def _run(
     plan = plans.setdefault(
         (frozenset(ids), frozenset(found.trades)), SweepPlan(len(plans) + 1, ids, names, found.trades)
     )
-    spend = accounts(problem, roster).spend
-    return run("optimal" if found.is_proven else "best-found", plan=plan, spend=spend, outlook=found.outlook)
+    books = accounts(problem, roster)
+    return run(
+        "optimal" if found.is_proven else "best-found",
+        plan=plan,
+        spend=books.spend,
+        outlook=found.outlook,
+        future_net_cost=books.future_net_cost,
+    )
