@@ -1,14 +1,14 @@
 """How good the searches' rosters are on real winters, and how the cost of further plans grows."""
 
 import math
-from dataclasses import replace
 from functools import partial
-from statistics import median
+from statistics import mean, median
 
 from benchmarks.harness import Row, timed
 from engine.evaluation import evaluate
 from scenarios.case import load_problem
 from solvers import Session, solve
+from solvers.alternatives import next_best
 
 _CLUBS = ("BOS", "KCA", "SDN", "NYA", "CHN")
 _WINTERS = [(team, season) for season in (2004, 2009, 2013, 2015) for team in _CLUBS]
@@ -58,13 +58,10 @@ def _fiftieth_plan(model: str) -> Row:
     for team in _CLUBS:
         problem, session = load_problem(team=team, season=2015, model=model, objective="wins"), Session()
         first, solution = timed(partial(session.solve, problem))
-        task = session.task(problem)
-        for _ in range(49):
-            task = replace(task, cuts=(*task.cuts, task.terms.differing(solution.roster, 1)))
-            last, found = timed(partial(session.attempt, task))
-            solution = found or solution
+        others = next_best(session, problem, solution, 1)
+        seconds = [timed(partial(next, others))[0] for _ in range(51)]
         firsts.append(first)
-        lasts.append(last)
+        lasts.append(mean(seconds[-5:]))  # plans 48 to 52
     return Row(f"the 50th best plan, {model}", "the first", median(lasts), median(firsts), target="0.33x")
 
 

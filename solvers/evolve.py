@@ -1,4 +1,4 @@
-"""A genetic search with DEAP. Every individual is a legal roster, and the leader also climbs by swaps."""
+"""A genetic search with DEAP. Every individual is a legal roster, and the leaders also climb by swaps."""
 
 import random
 import threading
@@ -12,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from engine.pool import EMPTY
 from engine.progress import report
 from solvers import moves
+from solvers.confirmation import conclude
 from solvers.scoring import Genomes
 from solvers.search import Search, identities
 from solvers.task import Found, Task, fresh_seed
@@ -19,7 +20,7 @@ from solvers.task import Found, Task, fresh_seed
 _POPULATION = 48
 _OFFSPRING = 192
 _CROSSOVER = 0.35
-_PATIENCE = 16
+_PATIENCE = 20
 _MAX_GENERATIONS = 400
 _MUST = 1e6  # outweighs any worth and any price
 _PRICES_OF_MONEY = (0.0, *np.geomspace(1, 40, 24), 1e4)  # WAR for the dearest salary
@@ -99,7 +100,9 @@ def _evolve(search: Search) -> Genomes | None:
         new = [row for key, row in rows.items() if key not in seen]
         seen.update(rows)
         individuals = [_Individual(genome) for genome in genomes[new]]
-        for one, fitness in zip(individuals, search.fitness(genomes[new]).tolist(), strict=True):
+        for one, fitness in zip(
+            individuals, search.fitness(genomes[new], _POPULATION // 2).tolist(), strict=True
+        ):
             one.fitness.values = fitness
         return individuals
 
@@ -109,7 +112,10 @@ def _evolve(search: Search) -> Genomes | None:
     leader = None
     with _seeded(fresh_seed(task.seed, 5)):
         for generation in range(_MAX_GENERATIONS):
-            population = tools.selBest(population, _POPULATION, fit_attr="fitness.wvalues")
+            # One survivor for each set of signings, or variants of the leader's bench crowd out the rest.
+            ranking = tools.selBest(population, len(population), fit_attr="fitness.wvalues")
+            survivors = search.distinct(np.array([one.genome for one in ranking]))[:_POPULATION]
+            population = [ranking[row] for row in survivors]
             stale = stale + 1 if population[0] is leader else 0
             leader = population[0]
             if stale >= _PATIENCE or task.clock.has_run_out:
@@ -118,12 +124,12 @@ def _evolve(search: Search) -> Genomes | None:
             crossover = _CROSSOVER if len(population) > 1 else 0.0
             offspring = algorithms.varOr(population, toolbox, _OFFSPRING, crossover, 1 - crossover)
             genomes = [one.genome for one in offspring]
-            if stale == 2:
-                genomes.append(search.climb(leader.genome))
+            if stale >= 2:  # a rival may trail only for want of the right bench
+                genomes.append(search.climb(population[min(stale - 2, len(population) - 1)].genome))
             population += scored(np.array(genomes))
     return np.array([one.genome for one in population])
 
 
 def solve_by_evolution(task: Task) -> Found | None:
     search = Search(task)
-    return search.conclude(lambda: _evolve(search))
+    return conclude(search, lambda: _evolve(search))

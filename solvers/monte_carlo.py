@@ -12,17 +12,21 @@ import numpy as np
 from engine.chances import Event
 from engine.legality import violations
 from engine.progress import report
+from solvers.confirmation import conclude
 from solvers.milp import least_cost, most_wins, net_war
 from solvers.program import Outcome, Point
 from solvers.scoring import Genomes
 from solvers.search import Search
+from solvers.surrogate import correction
 from solvers.task import Found, Task
 from solvers.terms import Linear
 
-_NUM_RUNNERS_UP = 1
+_PATIENCE = 3
+_SHARES_OF_HURDLE = (0.5, 0.8)  # left uncharged: the hurdle is a rule, and a charge only steers toward it
+_QUICK_SHARE = 0.6
 _BISECTIONS = 7
 # Simulation does not make up this much planned WAR between two well-chosen rosters.
-_HOPELESS = 0.4
+_HOPELESS = 0.5
 
 
 def solve_by_monte_carlo(task: Task) -> Found | None:
@@ -31,16 +35,41 @@ def solve_by_monte_carlo(task: Task) -> Found | None:
     def find() -> Genomes | None:
         report("Proposing rosters")
         last = _last_plan(task)
-        proposals = [task.genome(point) for point in _proposals(search, last)]
+        proposals = [task.genome(point) for point in _proposals(search)]
         proposals += [] if last is None else [last]
         if not proposals:
             return None
         leaders, _ = search.ranked(np.unique(proposals, axis=0))
         report("Improving the best by simulation")
         leaders = np.vstack([search.climb(leaders[0]), leaders])
-        return np.vstack([search.shake(leaders, patience=3 if task.is_thorough else 1), leaders])
+        if task.scorer.is_hurdle_a_rule and task.rival is None:
+            leaders = _with_simulation_in_mind(search, leaders)
+        return np.vstack([search.shake(leaders, patience=_PATIENCE if task.is_thorough else 1), leaders])
 
-    return search.conclude(find)
+    return conclude(search, find)
+
+
+def _with_simulation_in_mind(search: Search, leaders: Genomes) -> Genomes:
+    """Adds the MILP's answers once each player's value is corrected by what the simulation makes of him."""
+    task = search.task
+    for share in _SHARES_OF_HURDLE if task.is_thorough else [_QUICK_SHARE]:
+        if task.clock.has_run_out:
+            break
+        task.workspace.correction = correction(search, leaders)
+        goal = _linearised(search, leaders[0]) + share * task.terms.hurdles + task.workspace.correction
+        if point := task.maximise(goal).point:
+            leaders, _ = search.ranked(np.vstack([leaders, search.climb(task.genome(point))]))
+    return leaders
+
+
+def _linearised(search: Search, near: Genomes | None) -> Linear:
+    """The score in planned WAR. Dollars trade against WAR at the objective's slope, which depends on the roster."""
+    task, problem, event = search.task, search.task.problem, search.scorer.event
+    assert event
+    rate = bool(task.weight) / problem.finances.dollars_per_win / problem.remaining
+    if near is not None and task.weight and task.terms.future.items.any():
+        rate = task.weight / max(search.scorer.gain_per_war(near, event), 1e-4)
+    return net_war(task, rate) + task.nudges
 
 
 def _last_plan(task: Task) -> Genomes | None:
@@ -50,55 +79,43 @@ def _last_plan(task: Task) -> Genomes | None:
     return genome if task.allows(genome) and not violations(task.problem, task.roster(genome)) else None
 
 
-def _proposals(search: Search, last: Genomes | None) -> Iterator[Point]:
+def _proposals(search: Search) -> Iterator[Point]:
     task, scorer = search.task, search.scorer
     if scorer.event:
-        yield from _along_the_frontier(search, last, scorer.event)
+        yield from _along_the_frontier(search, scorer.event)
     if scorer.constraint and (boldest := task.maximise(task.terms.war + task.nudges).point):
         yield boldest
         if scorer.event is None:
             yield from _just_strong_enough(search, boldest)
 
 
-def _along_the_frontier(search: Search, last: Genomes | None, event: Event) -> Iterator[Point]:
-    """Optima of the objective's linear approximations, then runners-up that sign other players."""
+def _along_the_frontier(search: Search, event: Event) -> Iterator[Point]:
+    """Optima of the objective's linear approximations. The first is the best roster for wins."""
     task, scorer, terms = search.task, search.scorer, search.task.terms
-    has_future = bool(task.weight and terms.future.items.any())
-
-    def linearised(near: Genomes | None) -> Linear:
-        """Dollars trade against WAR at the objective's slope, which depends on the roster."""
-        rate = 1 / task.problem.finances.dollars_per_win if task.weight else 0.0
-        if has_future and near is not None:
-            rate = task.weight / max(scorer.gain_per_war(near, event), 1e-4)
-        return net_war(task, rate) + scorer.seasons.relief(terms, event) + task.nudges
-
+    relief = scorer.seasons.relief(terms, event)
     if task.rival and not scorer.constraint:
-        goal = linearised(rival := task.genome(task.rival))
+        goal = _linearised(search, rival := task.genome(task.rival))
+        learned = task.workspace.correction
+        goal += _QUICK_SHARE * terms.hurdles + learned if learned and scorer.is_hurdle_a_rule else relief
         level = scorer.total(goal, rival[None])[0] + scorer.planned_war(rival[None])[0]
         yield from filter(None, [task.maximise(goal, cutoff=level - _HOPELESS).point])
         return
-    for _ in range(3 if has_future else 1):
-        if (point := task.maximise(goal := linearised(last)).point) is None:
+    near = None
+    for _ in range(3 if task.weight and terms.future.items.any() else 1):
+        if (point := task.maximise(_linearised(search, near)).point) is None:
             return
         yield point
-        last = task.genome(point)
-    # The last plan, where there is one, already gives the local moves a second place to start from.
-    if task.previous or not task.is_thorough:
-        return
-
-    # To second order, variance is worth half the curve's curvature over its slope, in WAR.
-    three = np.array([last] * 3)
-    ((low, middle, high),) = scorer.chances(
-        three, scorer.planned_war(three), [(event, np.array([-2.0, 0, 2]))]
-    )
-    taste = float(np.clip((high - 2 * middle + low) / max(high - low, 1e-12) / 2, -0.2, 0.2))
-    goal += taste * terms.variance
-    cuts: list[Linear] = []
-    for _ in range(1 + _NUM_RUNNERS_UP):
-        if task.clock.has_run_out or (proposal := task.maximise(goal, cuts).point) is None:
-            break
-        yield proposal
-        cuts.append(terms.differing(task.roster(task.genome(proposal)), 1))
+        near = task.genome(point)
+    if task.is_thorough and not scorer.is_hurdle_a_rule:
+        # To second order, variance is worth half the curve's curvature over its slope, in WAR.
+        three = np.array([near] * 3)
+        ((low, middle, high),) = scorer.chances(
+            three, scorer.planned_war(three), [(event, np.array([-2.0, 0, 2]))]
+        )
+        taste = float(np.clip((high - 2 * middle + low) / max(high - low, 1e-12) / 2, -0.2, 0.2))
+        yield from filter(
+            None, [task.maximise(_linearised(search, near) + relief + taste * terms.variance).point]
+        )
 
 
 def _just_strong_enough(search: Search, boldest: Point) -> Iterator[Point]:

@@ -236,24 +236,29 @@ def brood(parents: Genomes, board: Board, state: State, children: Genomes) -> No
 
 
 @kernel()
-def neighbours(genome: Genomes, board: Board, found: Genomes) -> int:
-    """Writes the legal genomes that are one swap away into ``found``, and counts them."""
-    excess, rostered, count = _excess(genome, board), _rostered(genome, board), 0
-    for hole in range(board.fits.shape[1]):
-        if board.locked[genome[hole]]:
-            continue
-        onward = _reach(genome, hole, board.fits)
-        for player in range(EMPTY, len(board.fits) - 1):
-            if (
-                rostered[player]
-                or player == genome[hole]
-                or _breach(excess, board.loads, genome[hole], player)
-            ):
+def neighbours(genomes: Genomes, board: Board, one_idler: bool, found: Genomes, parents: Genomes) -> int:
+    """Writes the legal genomes one swap from each of ``genomes`` into ``found``, and counts them.
+
+    With ``one_idler``, the first arrival of no worth stands for all such.
+    """
+    fits, loads, count = board.fits, board.loads, 0
+    for row in range(len(genomes)):
+        genome = genomes[row]
+        excess, rostered = _excess(genome, board), _rostered(genome, board)
+        for hole in range(fits.shape[1]):
+            if board.locked[genome[hole]]:
                 continue
-            seat = _open_seat(onward, player, board.fits)
-            if seat >= 0:
-                for gene in range(len(genome)):
-                    found[count, gene] = genome[gene]
-                _seat(found[count], onward, seat, player, board.fits, board.worth)
-                count += 1
+            onward = _reach(genome, hole, fits)
+            for player in board.by_merit:
+                if rostered[player] or player == genome[hole] or _breach(excess, loads, genome[hole], player):
+                    continue
+                seat = _open_seat(onward, player, fits)
+                if seat >= 0:
+                    for gene in range(len(genome)):
+                        found[count, gene] = genome[gene]
+                    _seat(found[count], onward, seat, player, fits, board.worth)
+                    parents[count] = row
+                    count += 1
+                    if one_idler and board.merit[player] <= 0:
+                        break
     return count

@@ -20,6 +20,7 @@ _OPTIONS = {
     "output_flag": False,
     "threads": 1,
     "mip_rel_gap": 0.0,
+    "mip_improving_solution_save": True,  # they are incumbents for later solves
     "mip_feasibility_tolerance": 1e-9,
     # On programs this small, HiGHS' heuristics, restarts, cuts and strong branching cost more than they save.
     "mip_heuristic_effort": 0.0,
@@ -37,10 +38,11 @@ _OPTIONS = {
     "mip_root_presolve_only": True,
 }
 
+_SETTLED = (HighsModelStatus.kOptimal, HighsModelStatus.kInfeasible, HighsModelStatus.kInterrupt)
 _SCALE = 1e5  # lifts the nudges that break ties above HiGHS' tolerances
 _SLACK = 1e-9
 _CORE = 28
-_MEMORY = 64
+_MEMORY = 128
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,9 @@ class Program:
             core_lower, core_upper = lower.copy(), upper.copy()
             core_lower[fixed] = core_upper[fixed] = np.round(relaxed[fixed])
             status = self._run(core_lower, core_upper, start=best)
+            self._seen.extend(
+                self._read(saved.col_value) for saved in self._highs.getSavedMipSolutions()[:-1]
+            )
             found = self._point()
             if found and (best is None or found.value(goal) > best.value(goal)):
                 best = found
@@ -215,24 +220,21 @@ class Program:
         highs = self._highs
         highs.changeColsBounds(len(lower), self._columns, lower, upper)
         highs.setOptionValue("solve_relaxation", relaxed)
-        highs.setOptionValue("presolve", "off" if relaxed else "on")
-        if not relaxed:
-            highs.clearSolver()  # or HiGHS spends a sub-search on completing the relaxation
-        if start and ((lower - _SLACK <= start.columns) & (start.columns <= upper + _SLACK)).all():
-            highs.setSolution(len(lower), self._columns, start.columns)
-        highs.cbMipInterrupt.subscribe(self._watch_clock)
-        try:
-            highs.run()
-        finally:
-            highs.cbMipInterrupt.clear()
-        status = highs.getModelStatus()
-        if status not in (
-            HighsModelStatus.kOptimal,
-            HighsModelStatus.kInfeasible,
-            HighsModelStatus.kInterrupt,
-        ):
-            raise RuntimeError(f"HiGHS stopped with the status {highs.modelStatusToString(status)}.")
-        return status
+        # A relaxation starts from the last basis. Once in thousands that one is too ill-conditioned to finish.
+        for is_warm in (relaxed, False):
+            highs.setOptionValue("presolve", "off" if is_warm else "on")
+            if not is_warm:
+                highs.clearSolver()
+            if start and ((lower - _SLACK <= start.columns) & (start.columns <= upper + _SLACK)).all():
+                highs.setSolution(len(lower), self._columns, start.columns)
+            highs.cbMipInterrupt.subscribe(self._watch_clock)
+            try:
+                highs.run()
+            finally:
+                highs.cbMipInterrupt.clear()
+            if (status := highs.getModelStatus()) in _SETTLED:
+                return status
+        raise RuntimeError(f"HiGHS stopped with the status {highs.modelStatusToString(status)}.")
 
     def _watch_clock(self, event: Any) -> None:
         has_roster = self._may_stop or math.isfinite(event.data_out.mip_primal_bound)
@@ -241,6 +243,9 @@ class Program:
     def _point(self) -> Point | None:
         if self._highs.getInfo().primal_solution_status != 2:  # feasible
             return None
-        columns = np.array(self._highs.getSolution().col_value)
+        return self._read(self._highs.getSolution().col_value)
+
+    def _read(self, values: Sequence[float]) -> Point:
+        columns = np.array(values)
         columns[self._binaries] = np.round(columns[self._binaries])
         return Point(columns, columns[self._items], float(self._war @ columns))

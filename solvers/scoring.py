@@ -78,6 +78,9 @@ class Scorer:
             chances.constrained_event(self.problem),
         )
         self.is_simulated = bool(self.event or self.constraint) and self.problem.model == "depth"
+        # Charging the hurdle to simulated odds would drop signings that clear it on paper and do raise the
+        # odds. There it is a rule, which the search keeps.
+        self.is_hurdle_a_rule = self.is_simulated and self.event is not None
         self._num_seats = len(self.pool.seat_slot)
 
     def total(self, form: Linear, genomes: Genomes) -> Floats:
@@ -128,6 +131,7 @@ class Scorer:
     def __call__(self, genomes: Genomes) -> Scores:
         terms, problem = self.terms, self.problem
         war, hurdles = self.planned_war(genomes), self.total(terms.hurdles, genomes)
+        hurdles *= not self.is_hurdle_a_rule
         asked = [(self.event, -hurdles), (self.constraint, np.zeros(len(genomes)))]
         wanted = [(event, shifts) for event, shifts in asked if event]
         found = self.chances(genomes, war, wanted) if wanted else []

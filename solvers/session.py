@@ -168,13 +168,13 @@ def checked(problem: Problem, roster: Roster) -> Roster:
 
 
 def _stopped_early(task: Task, solution: Solution) -> Solution:
-    """Adds the gaps that the linear relaxation proves. Nothing beats an infinite cutoff, so it alone is solved."""
+    """Adds the gaps that the linear relaxation proves."""
     war = task.scorer.planned_war(task.genome(solution.roster)[None])[0]
-    war_gap = max(float(task.maximise(task.terms.war, cutoff=math.inf).bound - war), 0.0)
+    war_gap = max(float(task.relaxed(task.terms.war) - war), 0.0)
     bound = solution.bound
     if bound is None and task.problem.objective == "wins":
         share = task.problem.remaining
-        bound = share * task.maximise(net_war(task, task.weight / share), cutoff=math.inf).bound
+        bound = share * task.relaxed(net_war(task, task.weight / share))
     note = f"Stopped early with the best roster so far. No legal roster plans over {war_gap:.2f} WAR more."
     return replace(solution, bound=bound, war_gap=war_gap, notes=(*solution.notes, note))
 

@@ -30,6 +30,7 @@ class Workspace:
         self.pool = Pool(problem.players, problem.rules, problem.model)
         self.num_trades = len(problem.trades)
         self.seasons = Seasons(self.pool, fresh_seed(seed, 1))
+        self.correction: Linear | None = None  # the last that a simulated search learned
 
     @cached_property
     def program(self) -> Program:
@@ -75,6 +76,8 @@ class Task:
         Further rows to keep at most 0.
     rival
         A roster to beat. A simulated search may then pass over those that plainly fall short of it.
+    on_trial
+        The id of a locked player who must still clear the signing hurdle.
     is_thorough
         Whether a simulated search looks widely and confirms its finalists in the full league.
     """
@@ -87,6 +90,7 @@ class Task:
     previous: Roster | None = None
     cuts: tuple[Linear, ...] = ()
     rival: Roster | None = None
+    on_trial: str | None = None
     is_thorough: bool = True
 
     @property
@@ -113,6 +117,10 @@ class Task:
     def maximise(self, goal: Linear, rows: Sequence[Linear] = (), cutoff: float = -math.inf) -> Outcome:
         bounds = (self.terms.lower, self.terms.upper)
         return self.workspace.program.maximise(goal, (*self.rows, *rows), bounds, self.clock, cutoff)
+
+    def relaxed(self, goal: Linear) -> float:
+        """The linear relaxation's bound on the goal. Nothing beats an infinite cutoff, so no search follows."""
+        return self.maximise(goal, cutoff=math.inf).bound
 
     def genome(self, source: Point | Roster) -> Genomes:
         if isinstance(source, Roster):

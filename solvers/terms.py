@@ -218,8 +218,12 @@ class Terms:
         """Every linear rule, each at most 0 for a legal roster."""
         return (*(excess for limit in self.limits for excess in limit.excesses), *self.trade_rows)
 
+    @cached_property
+    def decisions(self) -> Linear:
+        """The number of signings and trades."""
+        return self.signings + self._of_trades([1.0] * len(self.problem.trades))
+
     def differing(self, roster: Roster, distance: int) -> Linear:
         """The row that asks for at least ``distance`` signings or trades to be added or dropped."""
-        decisions = self.signings.items + self._of_trades([1.0] * len(self.problem.trades)).items
-        taken = decisions * self.picked(roster)
-        return Linear(2 * taken - decisions, constant=distance - float(taken.sum()))
+        taken = self.decisions.items * self.picked(roster)
+        return Linear(2 * taken - self.decisions.items, constant=distance - float(taken.sum()))

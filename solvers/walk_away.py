@@ -33,7 +33,7 @@ def reservation(
     id_ = priced(0.0).id
     listed = problem.by_id[id_].salary
     without = _quick(session, problem.replace(locks=problem.locks - {id_}, bans=problem.bans | {id_}))
-    fallback = session.attempt(without) if id_ in best.roster.ids else best
+    fallback = session.attempt(replace(without, is_thorough=True)) if id_ in best.roster.ids else best
     is_exact = best.status == "optimal"
 
     # A tie does not beat it. Ranks are nudged, so a tie is what differs by less than the nudges can tell.
@@ -50,7 +50,9 @@ def reservation(
 
     def at(price: float) -> Task:
         return replace(
-            _quick(session, locked.with_player(priced(price))), rival=fallback.roster if fallback else None
+            _quick(session, locked.with_player(priced(price))),
+            rival=fallback.roster if fallback else None,
+            on_trial=id_,
         )
 
     def winner(price: float) -> Roster | None:
