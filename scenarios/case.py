@@ -1,10 +1,12 @@
 """From whatever the user gives to the problem as it stands today."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from engine.errors import InputError, did_you_mean
 from engine.problem import Problem
+from projections.files import parse_money
 from scenarios.build import build_problem
 from scenarios.events import Facts
 from scenarios.ledger import Ledger, ledger_path
@@ -22,11 +24,14 @@ class Case:
     solver: str = "auto"
     seed: int = 0
     scenario: Scenario | None = None
+    is_budget_given: bool = False  # by the caller, which outranks the ledger's
 
     @property
     def problem(self) -> Problem:
         """The problem after the ledger's events."""
         problem = Facts(self.opening, self.ledger).problem()
+        if self.is_budget_given:
+            problem = problem.replace(budget=self.opening.budget)
         if (count := len(self.ledger.standing())) and self.ledger.path:
             note = f"Applied {count} event{'s' * (count > 1)} from {self.ledger.path.name}."
             return problem.replace(notes=(*problem.notes, note))
@@ -38,13 +43,18 @@ def open_case(source: Source = None, **keys: Any) -> Case:
     keys = {key: value for key, value in keys.items() if value is not None}
     if isinstance(source, Problem):
         solver, seed = keys.pop("solver", "auto"), keys.pop("seed", 0)
+        known = [field.name for field in fields(Problem)]
+        for unknown in sorted(keys.keys() - known):
+            raise InputError(f"A Problem has no field {unknown!r}.{did_you_mean(unknown, known)}")
+        if isinstance(keys.get("budget"), str):
+            keys["budget"] = parse_money(keys["budget"])
         return Case(source.replace(**keys) if keys else source, Ledger(), solver, seed)
     if source is None:
         scenario = Scenario(**keys)
     else:
         scenario = (source if isinstance(source, Scenario) else load_scenario(source)).replace(**keys)
     ledger = Ledger(ledger_path(scenario.path) if scenario.path else None)
-    return Case(build_problem(scenario), ledger, scenario.solver, scenario.seed, scenario)
+    return Case(build_problem(scenario), ledger, scenario.solver, scenario.seed, scenario, "budget" in keys)
 
 
 def load_problem(source: Source = None, **keys: Any) -> Problem:

@@ -134,10 +134,10 @@ def _underdog(task: Task, maximise: Maximiser, plane: _Plane, rows: Sequence[Lin
 def _best_net_chance(task: Task, maximise: Maximiser, plane: _Plane, first: Outcome) -> Outcome:
     """The best chance less weighted future cost: walks down their frontier, skipping what cannot win."""
     assert first.point
-    charge = task.weight * task.terms.future
+    future = task.terms.future
 
     def score(point: Point) -> float:
-        return float(ndtr(plane.z_score(point))) - point.value(charge)
+        return float(ndtr(plane.z_score(point))) - task.weight * point.value(future)
 
     # A good start makes the steps long: trade WAR against dollars at the slope of the best chance.
     z, sd = plane.z_score(first.point), max(plane.sd(first.point), 1e-6)
@@ -146,8 +146,12 @@ def _best_net_chance(task: Task, maximise: Maximiser, plane: _Plane, first: Outc
     best, step = max(first.point, guess or first.point, key=score), first
     while step.point and step.is_proven:
         best = max(best, step.point, key=score)
-        most = float(ndtr(plane.z_score(step.point))) - score(best) - 1e-6 * abs(charge.items).max()
-        step = _best_chance(task, maximise, plane, [charge.plus(-most)])
+        # The next roster has no better chance, so it must cost less. Dollars keep the step above rounding.
+        affordable = (float(ndtr(plane.z_score(step.point))) - score(best) - 1e-9) / task.weight
+        most = min(affordable, step.point.value(future) - 1e-6 * abs(future.items).max())
+        if most < future.constant + future.items.clip(max=0).sum():
+            break
+        step = _best_chance(task, maximise, plane, [future.plus(-most)])
     return Outcome(best, score(best) if step.is_proven else math.inf, step.is_proven)
 
 

@@ -76,6 +76,7 @@ class Session:
         score = float(task.scorer(found.genome[None]).score[0])
         bound = score if found.is_proven else found.bound and max(found.bound, score)
         weight = task.weight if task.terms.future.items.any() else None
+        notes += _on_a_light_weight(task, found) if weight is not None else ()
         return Solution(
             roster, "optimal" if found.is_proven else "best-found", name, score, bound, weight, notes
         )
@@ -165,6 +166,22 @@ def checked(problem: Problem, roster: Roster) -> Roster:
     if broken := violations(problem, roster):
         raise RuntimeError(f"A solver returned an illegal roster: {'; '.join(broken)}.")
     return roster
+
+
+def _on_a_light_weight(task: Task, found: Found) -> tuple[str, ...]:
+    """With no signings a club can be so far out that a win, and so a later dollar, is worth next to nothing."""
+    problem, event = task.problem, chances.objective_event(task.problem)
+    if event is None or problem.finances.future_weight is not None:
+        return ()
+    at_plan = (
+        task.scorer.gain_per_war(found.genome, event) / problem.remaining / problem.finances.dollars_per_win
+    )
+    if at_plan <= 4 * task.weight:
+        return ()
+    return (
+        "Later seasons weigh little, because a win does little for the roster with no signings. "
+        f"To weigh them at what a win is worth to this plan, set future_weight = {at_plan:.2g}.",
+    )
 
 
 def _stopped_early(task: Task, solution: Solution) -> Solution:

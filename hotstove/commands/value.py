@@ -70,9 +70,9 @@ def value(
     show_table("Walk-away prices (* is in the plan)", columns, rows)
     if any(one.is_budget_bound for one in values.values):
         say("(budget): money alone sets the price. He is worth all that a legal roster can pay him.")
-    if plan.problem.hurdle:
+    if any(one.fallback and one.fallback.expected_wins > plan.expected_wins for one in values.values):
         say(
-            f"Each signing must add {plan.problem.hurdle:g} WAR, so a fallback with more signings can show higher odds."
+            "A fallback can show more wins and still rank lower, for its risk, its cost or its number of signings."
         )
     if not all(one.is_exact for one in values.values):
         say("The prices come from simulation and search, so they are close and not proven.")

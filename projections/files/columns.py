@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from projections.files.numerals import UNITS
@@ -52,19 +53,25 @@ def heading_key(heading: str) -> str:
     return re.sub(r"\(\d+\)\s*$|[^\w%+/]|_", "", heading.casefold())
 
 
+@cache
+def _spellings(column: Column) -> dict[str, tuple[int, int]]:
+    """Each heading key that fits the column, with its rank and its unit."""
+    suffixes = _MONEY_SUFFIXES if column.kind == "money" else {"": 1}
+    spellings: dict[str, tuple[int, int]] = {}
+    for key in map(heading_key, (column.name, *column.aliases)):
+        for suffix, unit in suffixes.items():
+            spellings.setdefault(key + suffix, (len(spellings), unit))
+    return spellings
+
+
 def match_columns(headings: Sequence[str], columns: Sequence[Column]) -> dict[str, Match]:
     places: dict[str, tuple[int, ...]] = {}
     for place, key in enumerate(map(heading_key, headings)):
         places[key] = (*places.get(key, ()), place)
     matches = {}
     for column in columns:
-        suffixes = _MONEY_SUFFIXES if column.kind == "money" else {"": 1}
-        fits = (
-            Match(places[key + suffix], unit)
-            for key in map(heading_key, (column.name, *column.aliases))
-            for suffix, unit in suffixes.items()
-            if key + suffix in places
-        )
-        if match := next(fits, None):
-            matches[column.name] = match
+        spellings = _spellings(column)
+        if fits := places.keys() & spellings.keys():
+            best = min(fits, key=spellings.__getitem__)
+            matches[column.name] = Match(places[best], spellings[best][1])
     return matches

@@ -125,3 +125,9 @@ def test_a_fact_that_leaves_no_legal_roster_is_recorded(scenario):
     with pytest.raises(InfeasibleError, match="the budget"):
         market.budget("$10M")
     assert market.undo().plan.problem.budget == 45e6
+
+
+def test_a_budget_given_by_the_caller_outranks_the_ledgers(scenario):
+    Market(scenario).budget("$60M")
+    assert load_problem(scenario).budget == 60e6
+    assert load_problem(scenario, budget="$30M").budget == 30e6

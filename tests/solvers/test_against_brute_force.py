@@ -79,3 +79,8 @@ def test_the_cheapest_of_tied_rosters_wins(seed):
     if solution := check(problem):
         tied = [r for r in feasible_rosters(problem) if score(problem, r, None) == solution.score]
         assert accounts(problem, solution.roster).spend == min(accounts(problem, r).spend for r in tied)
+
+
+def test_a_vanishing_weight_on_future_cost_still_ends():
+    problem = small_problem(1, contracts=True, objective="win-target", win_target=60)
+    assert check(problem.replace(finances=replace(problem.finances, future_weight=1e-24)))
