@@ -9,7 +9,6 @@ from typing import Any
 from engine.errors import InfeasibleError, InputError, did_you_mean
 from hotstove.display import chance_labels, names, show_notes, show_plan, show_update
 from hotstove.terminal import note, progress, say, show_json, show_table
-from projections.files import parse_money
 from scenarios.ledger import Ledger, ledger_path
 from scenarios.market import Log, Market, Update
 from scenarios.replay import replay
@@ -26,13 +25,6 @@ _USAGE = {
     "plan": "plan",
 }
 _HELP = f"Actions: {'; '.join(_USAGE.values())}."
-
-
-def _share(text: str) -> float:
-    try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise InputError(f"{text!r} is not a share of the season. Write: {_USAGE['injure']}.") from None
 
 
 class Desk:
@@ -72,15 +64,15 @@ class Desk:
     def _update(self, action: str, rest: list[str]) -> Update | None:
         match action, rest:
             case "sign", [*name, "--salary", amount] if name:
-                return self.market.sign(" ".join(name), parse_money(amount))
+                return self.market.sign(" ".join(name), amount)
             case "sign" | "lose", [_, *_] if "--salary" not in rest:
                 return getattr(self.market, action)(" ".join(rest))
             case "price", [*name, amount] if name and "--salary" not in name:
-                return self.market.price(" ".join(name), parse_money(amount))
+                return self.market.price(" ".join(name), amount)
             case "injure", [*name, share] if name:
-                return self.market.injure(" ".join(name), _share(share))
+                return self.market.injure(" ".join(name), share)
             case "budget", [amount]:
-                return self.market.budget(parse_money(amount))
+                return self.market.budget(amount)
             case "undo", []:
                 return self.market.undo()
             case "plan", []:

@@ -115,13 +115,16 @@ def _show_arrivals(plan: Plan) -> None:
             shed = "" if plan.problem.rules.sunk_salaries else f", sheds {dollars(player.salary)}"
             return f"{player.name} ({player.total_war:z.1f} WAR{shed})"
 
-        say(f"Off the roster: {', '.join(map(words, plan.departures))}.")
+        say(f"Losing their places: {', '.join(map(words, plan.departures))}.")
 
 
 def _show_outlook(plan: Plan) -> None:
     both, unit = (plan.baseline, plan.evaluation), plan.problem.rules.standings.unit
     rows = [
-        ["planned WAR", *(f"{outlook.expected_war:.1f}" for outlook in both)],
+        [
+            "planned WAR" + " from here" * (plan.problem.remaining < 1),
+            *(f"{outlook.expected_war:.1f}" for outlook in both),
+        ],
         [f"expected {unit}", *(f"{outlook.expected_wins:.1f}" for outlook in both)],
         ["80% range", *(f"{outlook.wins_p10:.0f} to {outlook.wins_p90:.0f}" for outlook in both)],
     ]
@@ -147,7 +150,8 @@ def _show_chart(plan: Plan) -> None:
         )
     if idle := [label(player) for player in plan.solution.roster.players if not chart.of(player)]:
         rows.append(["reserve", "", "", ", ".join(idle)])
-    show_table("Depth chart (* is new)", ["role", ">WAR", "time", "players"], rows)
+    rates = ", at full-season rates" * (plan.problem.remaining < 1)
+    show_table(f"Depth chart{rates} (* is new)", ["role", ">WAR", "time", "players"], rows)
 
 
 def _show_money(plan: Plan) -> None:

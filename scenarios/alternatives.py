@@ -11,6 +11,7 @@ from engine.problem import Problem
 from engine.progress import listening, report
 from engine.simulation import simulate_roster
 from scenarios.case import Source, open_case
+from scenarios.events import in_dollars
 from scenarios.opinions import logistic_opinion
 from scenarios.plan import outlook
 from scenarios.tabular import Tabular
@@ -70,11 +71,11 @@ def best_plans(source: Source = None, count: int = 5, distance: int = 1, **keys:
     return Alternatives(problem, tuple(labels), tuple(evaluations), notes)
 
 
-def budget_frontier(source: Source = None, budgets: Iterable[float] = (), **keys: Any) -> Alternatives:
+def budget_frontier(source: Source = None, budgets: Iterable[float | str] = (), **keys: Any) -> Alternatives:
     """The best plan at each budget. Default: nine budgets, from nothing to twice the scenario's."""
     case = open_case(source, **keys)
     problem, session = case.problem, Session(case.solver, case.seed)
-    if not (budgets := sorted(set(budgets))):
+    if not (budgets := sorted(set(map(in_dollars, budgets)))):
         spent = (
             problem.budget
             if problem.budget < math.inf

@@ -10,6 +10,7 @@ from engine.league import League
 from engine.player import Player, Side
 from engine.problem import Problem, Trade
 from engine.rules import Rules
+from projections.baseball import lahman
 from projections.files import find_player, name_key
 from projections.files.names import name_words
 from scenarios.candidates import injured, marked, replacement_players, unmarked, with_sides
@@ -140,11 +141,24 @@ def _locked(draft: Draft, name: str) -> str:
 
 
 def _banned(draft: Draft, name: str) -> str | None:
-    player = _find(draft, name, "ban", ours_first=True)
+    try:
+        player = _find(draft, name, "ban", ours_first=True)
+    except InputError as error:
+        # A slip of the pen must not let a banned player in, so only a real and unlike name is passed over.
+        if "Did you mean" in str(error) or "Use the id" in str(error) or not _is_major_leaguer(name):
+            raise
+        draft.notes.append(f"{name} is not among the players, so banning him changes nothing.")
+        return None
     if player.id in draft.players:
         return player.id
     draft.notes.append(f"{_absence(draft, player)}, so banning him changes nothing.")
     return None
+
+
+def _is_major_leaguer(name: str) -> bool:
+    people = lahman.table("People")
+    names = (people.nameFirst + " " + people.nameLast).dropna()
+    return name in set(people.playerID) or name_key(name) in set(map(name_key, names))
 
 
 def _add(draft: Draft, name: str, keys: PlayerKeys) -> None:

@@ -1,17 +1,32 @@
 """What the ledger's events mean: which make sense, and the problem that they lead to."""
 
+from contextlib import suppress
 from dataclasses import replace
+from numbers import Real
 
 from engine.errors import InputError
 from engine.finances import dollars
 from engine.player import Player
 from engine.problem import Problem
+from projections.files import parse_money
 from scenarios.candidates import injured, unmarked
 from scenarios.contracts import repriced
 from scenarios.ledger import Event, Ledger
 
 # A price under this share of the dearest is taken for one typed in millions.
 _WRONG_UNIT = 1e-4
+
+
+def in_dollars(amount: float | str) -> float:
+    return float(amount) if isinstance(amount, Real) else parse_money(str(amount))
+
+
+def in_shares(missed: float | str) -> float:
+    text = str(missed).strip()
+    with suppress(ValueError):
+        if 0 <= (share := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 1:
+            return share
+    raise InputError(f"The share of the season missed is {text!r}. Give 0 to 1, or write 50%.")
 
 
 def at_price(player: Player, salary: float) -> Player:

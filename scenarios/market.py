@@ -1,5 +1,6 @@
 """The winter as it happens: records events, and answers again after each."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from engine.errors import InfeasibleError, InputError
+from engine.finances import Finances
 from engine.player import Player
 from engine.problem import Problem
 from engine.solution import Solution
-from projections.files import find_player, parse_money
+from projections.files import find_player
 from scenarios.case import Source, open_case
-from scenarios.events import Facts, describe
+from scenarios.events import Facts, describe, in_dollars, in_shares
 from scenarios.ledger import Event, Ledger
 from scenarios.plan import Plan, make_plan
 from scenarios.tabular import Tabular
@@ -70,10 +72,6 @@ class Log(Tabular):
         ]
 
 
-def _amount(amount: Amount) -> float:
-    return parse_money(amount) if isinstance(amount, str) else amount
-
-
 class Market:
     """A live winter, whose solver stays alive between events.
 
@@ -124,28 +122,26 @@ class Market:
         self._ledger.refresh()
         return Log(self._ledger)
 
-    def sign(self, player: str, salary: Amount | None = None) -> Update:
+    def sign(self, player: Player | str, salary: Amount | None = None) -> Update:
         """We signed him, at his listed price unless ``salary`` is given."""
-        listed = find_player(player, self.problem.players).salary
-        return self._update("sign", player, salary=listed if salary is None else _amount(salary))
+        listed = self.problem.by_id[self._find(player).id].salary
+        return self._update("sign", player, salary=listed if salary is None else in_dollars(salary))
 
-    def lose(self, player: str) -> Update:
+    def lose(self, player: Player | str) -> Update:
         """He went elsewhere."""
         return self._update("lose", player)
 
-    def price(self, player: str, salary: Amount) -> Update:
+    def price(self, player: Player | str, salary: Amount) -> Update:
         """His first-year price changed. Later years scale alike."""
-        return self._update("price", player, salary=_amount(salary))
+        return self._update("price", player, salary=in_dollars(salary))
 
-    def injure(self, player: str, missed: float = 1.0) -> Update:
+    def injure(self, player: Player | str, missed: float | str = 1.0) -> Update:
         """He will miss this share of the season. It replaces any earlier injury of his, so 0 heals him."""
-        if not 0 <= missed <= 1:
-            raise InputError(f"The share of the season missed is {missed:g}. Give 0 to 1, or write 50%.")
-        return self._update("injure", player, missed=missed)
+        return self._update("injure", player, missed=in_shares(missed))
 
     def budget(self, amount: Amount) -> Update:
         """The winter's whole budget changed. Recorded signings count against it."""
-        return self._update("budget", None, budget=_amount(amount))
+        return self._update("budget", None, budget=in_dollars(amount))
 
     def undo(self) -> Update:
         """Cancels the last event that stands."""
@@ -162,8 +158,11 @@ class Market:
             self._known = None
         return Update(f"Undone: {describe(standing[max(standing)])}", self.plan, previous)
 
-    def _update(self, kind: str, query: str | None, **amounts: float) -> Update:
-        who = find_player(query, self._opening.players) if query is not None else None
+    def _find(self, player: Player | str) -> Player:
+        return find_player(player.id if isinstance(player, Player) else str(player), self._opening.players)
+
+    def _update(self, kind: str, query: Player | str | None, **amounts: float) -> Update:
+        who = self._find(query) if query is not None else None
         try:
             event = Event.model_validate(
                 {"event": kind, "player": who and who.id, "name": who and who.name, **amounts}
@@ -191,12 +190,15 @@ class Market:
             self._known = None  # if the event is refused, the facts are read afresh
             facts.apply(event)
             after = facts.problem()
-            if (
-                event.event == "sign"
-                and (error := self._session.conflict(after))
-                and not self._session.conflict(before)
-            ):
-                raise InputError(f"{event.name} cannot be signed, so nothing was recorded. {error}")
+            if event.event == "sign":
+                self._check_room(event, before, after)
             self._ledger.append(event)
             self._known, self._problem = facts, after
         return before
+
+    def _check_room(self, event: Event, before: Problem, after: Problem) -> None:
+        """Refuses a signing that leaves no legal roster. If the money was short already, only places are judged."""
+        if self._session.conflict(after) and self._session.conflict(before):
+            before, after = (one.replace(budget=math.inf, finances=Finances()) for one in (before, after))
+        if (error := self._session.conflict(after)) and not self._session.conflict(before):
+            raise InputError(f"{event.name} cannot be signed, so nothing was recorded. {error}")

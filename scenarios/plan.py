@@ -249,7 +249,8 @@ def make_plan(session: Session, problem: Problem, solution: Solution, last: Plan
     """Evaluates the solution. Outlooks of the ``last`` plan in the same winter are kept where they still hold."""
     report("Simulating the season")
     outlooks: list[Evaluation] = []
-    for roster in (solution.roster, session.no_signings(problem)):
+    stands_pat = not (solution.roster.signings or solution.roster.trades)
+    for roster in (solution.roster, solution.roster if stands_pat else session.no_signings(problem)):
         known = [last.evaluation, last.baseline] if last else []
         same = (old for old in (*outlooks, *known) if old.roster == roster)
         outlooks.append(next(same, None) or evaluate(problem, roster, seed=session.seed))

@@ -25,6 +25,7 @@ LaterWar = Callable[[Player, int], float]
 MAX_YEARS = 20
 DEFAULT_AGE = 30
 
+_TIME_TO_SPARE = 1.5  # times a healthy season's, beyond which the unit must be wrong
 _LATER = range(2, MAX_YEARS + 1)
 _SIDE_FIELDS = ("war", "war_sd", "playing_time", "skew")
 _COLUMNS = (
@@ -241,8 +242,16 @@ class _Reader:
             cells.get(unit.lower()) if time is None else time,
             skew or 0.0,
         )
+        most = _TIME_TO_SPARE * max(p.most_time for p in self.rules.positions if p.unit == unit)
         if side.playing_time is None:
             self._assume("playing_time", cells)
+        elif side.playing_time > most:
+            column = unit.lower() if time is None else f"{prefix}playing_time"
+            raise self._fault(
+                row,
+                column,
+                f"{side.playing_time:g} is too many {unit} for a season. Give at most {most:.0f}.",
+            )
         if war_sd is not None:
             return side
         self._assume("war_sd", cells)

@@ -14,6 +14,8 @@ from solvers.program import Point, Program
 from solvers.task import Task
 from solvers.terms import Limit, Linear
 
+_NOT_ALONE = " (not enough alone)"
+
 
 @dataclass(frozen=True, eq=False)
 class _Rule:
@@ -22,6 +24,12 @@ class _Rule:
     kind: str
     words: str
     subject: int | str | Limit
+
+
+def at_least(amount: float) -> str:
+    """The amount, rounded up to what is printed, so that following the advice works."""
+    step = 1e4 if amount >= 1e6 else 1
+    return dollars(math.ceil(round(amount, 2) / step) * step)
 
 
 def _count(number: int, noun: str) -> str:
@@ -55,8 +63,11 @@ class _Diagnosis:
             yield _Rule("most", f"the slot {slot.name} holds at most {_count(slot.count, 'player')}", row)
         for id_ in sorted(problem.locks):
             player = problem.by_id[id_]
-            price = f" at {dollars(player.salary)}" if player.status == "free" else ""
-            yield _Rule("lock", f"{player.name} is locked{price}", id_)
+            how = {
+                "free": f"is signed or locked at {dollars(player.salary)}",
+                "trade": "is locked, and needs a trade",
+            }
+            yield _Rule("lock", f"{player.name} {how.get(player.status, 'is locked')}", id_)
         for limit in self.terms.limits:
             yield _Rule("money", limit.words, limit)
 
@@ -91,34 +102,35 @@ class _Diagnosis:
             conflicts.append(kept)
         return min(conflicts, key=lambda kept: sum(rule.kind != "ban" for rule in kept))
 
-    def _shortfall(self, limit: Limit, rules: Sequence[_Rule]) -> float | None:
+    def _shortfall(self, limit: Limit, rules: Sequence[_Rule]) -> float:
         """The least by which the limit must be broken while ``rules`` hold."""
         amounts = []
         for excess in limit.excesses:
             on_top = [other - excess for other in limit.excesses if other is not excess]
             if point := self._solve(rules, (-1 / self.terms.money_unit) * excess, on_top):
                 amounts.append(point.value(excess))
-        return min(amounts, default=None)
+        return min(amounts)
 
     def remedies(self, conflict: list[_Rule]) -> Iterator[str]:
         """Changes that make a roster legal or, where other conflicts remain, that mend this one."""
         for rule in reversed(conflict):
+            if isinstance(rule.subject, int):
+                continue
+            others = [other for other in self.rules if other is not rule]
+            mends_all = self._solve(others) is not None
             if isinstance(rule.subject, Limit):
-                for rules in (self.rules, conflict):
-                    amount = self._shortfall(rule.subject, [other for other in rules if other is not rule])
-                    if amount is not None:
-                        # Rounded up to what is printed, so that following the advice works.
-                        step = 1e4 if amount >= 1e6 else 1
-                        yield rule.subject.remedy.format(dollars(math.ceil(round(amount, 2) / step) * step))
-                        break
-            elif isinstance(rule.subject, str):
-                verb = "unlock" if rule.kind == "lock" else "allow"
-                mends_all = self._solve([other for other in self.rules if other is not rule])
-                yield f"{verb} {self.problem.by_id[rule.subject].name}" + (
-                    "" if mends_all else " (not enough alone)"
+                kept = others if mends_all else [other for other in conflict if other is not rule]
+                remedy = rule.subject.remedy.format(at_least(self._shortfall(rule.subject, kept)))
+            else:
+                player = self.problem.by_id[rule.subject]
+                verb = (
+                    "allow" if rule.kind == "ban" else "do without" if player.status == "free" else "unlock"
                 )
+                remedy = f"{verb} {player.name}"
+            yield remedy if mends_all else remedy + _NOT_ALONE
         if all(rule.kind in ("fewest", "ban") for rule in conflict):
-            yield self._shortage(conflict)
+            mends_all = self._solve([rule for rule in self.rules if rule not in (*conflict, self._size_rule)])
+            yield self._shortage(conflict) + ("" if mends_all else _NOT_ALONE)
 
     def _shortage(self, conflict: list[_Rule]) -> str:
         game = self.problem.rules

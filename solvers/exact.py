@@ -63,15 +63,20 @@ def _with_chance(task: Task, plane: _Plane, z: float) -> Maximiser:
             outcome = task.maximise(goal, (*rows, *tangents), cutoff)
             if outcome.point is None or holds(outcome.point):
                 return outcome
-            spreads.append(plane.cutting_spread(z, outcome.point))
+            if (spread := plane.cutting_spread(z, outcome.point)) in spreads:
+                return outcome  # on its own tangent, but for rounding
+            spreads.append(spread)
 
     def by_secants(goal: Linear, rows: Sequence[Linear] = (), cutoff: float = -math.inf) -> Outcome:
         best, open_bound, spans = None, -math.inf, [(0.0, widest)]
         while spans:
             low, high = spans.pop()
             outcome = task.maximise(goal, (*rows, -1.0 * plane.above_line(z, low, high)), cutoff)
-            if outcome.point and not holds(outcome.point):
-                middle = plane.sd(outcome.point)
+            if (
+                outcome.point
+                and not holds(outcome.point)
+                and low < (middle := plane.sd(outcome.point)) < high
+            ):
                 spans += [(low, middle), (middle, high)]
                 continue
             if outcome.point:
@@ -121,13 +126,14 @@ def _underdog(task: Task, maximise: Maximiser, plane: _Plane, rows: Sequence[Lin
         z, at = plane.z_score(best), plane.sd(best)
         cuts = [(-1.0 * plane.above_line(z, s, s)).plus(_TOLERANCE) for s in spreads if s != at]
         outcome = maximise(plane.above_line(z, at, at) + task.nudges, (*rows, *cuts), _TOLERANCE)
-        if outcome.point:
-            spreads.append(plane.cutting_spread(z, outcome.point))
-            best = max(best, outcome.point, key=plane.z_score)
+        best = max(best, outcome.point or best, key=plane.z_score)
         if not outcome.is_proven:
             return Outcome(best, 0.0, is_proven=False)
         if outcome.point is None:
             break
+        if (spread := plane.cutting_spread(z, outcome.point)) in spreads and plane.z_score(best) == z:
+            break  # only the nudges lifted it over its own tangent
+        spreads.append(spread)
     return Outcome(best, plane.z_score(best))
 
 

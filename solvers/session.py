@@ -5,16 +5,17 @@ from dataclasses import replace
 from typing import Literal, get_args
 
 from engine import chances
+from engine.accounts import accounts
 from engine.allocation import arrange
 from engine.errors import InfeasibleError, InputError, did_you_mean
-from engine.finances import Finances
+from engine.finances import Finances, dollars
 from engine.legality import violations
 from engine.problem import Problem
 from engine.progress import report
 from engine.solution import Roster, Solution
 from solvers.changes import cannot_change
 from solvers.clock import Clock
-from solvers.diagnosis import explain
+from solvers.diagnosis import at_least, explain
 from solvers.evolve import solve_by_evolution
 from solvers.exact import solve_exactly
 from solvers.milp import net_war, solve_linear
@@ -136,28 +137,26 @@ class Session:
         problem, event = task.problem, chances.constrained_event(task.problem)
         if conflict := self.conflict(problem):
             return conflict
-        assert event, "only a chance constraint is left to blame"
-        finances = replace(problem.finances, future_weight=0.0)
-        boldest = problem.replace(
-            objective=event, min_probability=None, signing_hurdle=0.0, finances=finances
-        )
-        best = Session("chance", self.seed).solve(boldest)
+        assert event and problem.min_probability, "only a chance constraint is left to blame"
+        finances, session = replace(problem.finances, future_weight=0.0), Session("chance", self.seed)
+        plain = problem.replace(signing_hurdle=0.0, finances=finances)
+        best = session.solve(plain.replace(objective=event, min_probability=None))
+        rules = [
+            f"min_probability asks for a {problem.min_probability:.1%} chance of {_EVENT_WORDS[event]}",
+            f"the best roster {'' if best.status == 'optimal' else 'found '}has {best.score:.1%}",
+        ]
         # A simulated chance must clear the minimum by a few standard errors.
-        most = (
-            best.score if best.status == "optimal" else min(best.score, problem.min_probability or 1) - 0.01
-        )
-        return InfeasibleError(
-            (
-                f"min_probability asks for a {problem.min_probability:.1%} chance of {_EVENT_WORDS[event]}",
-                f"the best roster {'' if best.status == 'optimal' else 'found '}has {best.score:.1%}",
-                *(limit.words for limit in task.terms.limits),
-            ),
-            (
-                f"lower min_probability to {math.floor(most * 1000) / 1000:g}"
-                if most >= 0.001
-                else "drop min_probability",
-            ),
-        )
+        most = best.score if best.status == "optimal" else min(best.score, problem.min_probability) - 0.015
+        remedies = [
+            f"lower min_probability to {math.floor(most * 1000) / 1000:g}"
+            if most >= 0.001
+            else "drop min_probability"
+        ]
+        enough = session.attempt(session.task(plain.replace(objective="cost", budget=math.inf)))
+        if enough and (short := accounts(problem, enough.roster).spend - problem.budget) > 0:
+            rules.append(f"the budget is {dollars(problem.budget)}")
+            remedies.append(f"the budget needs {at_least(short)} more")
+        return InfeasibleError(tuple(rules), tuple(remedies))
 
 
 def checked(problem: Problem, roster: Roster) -> Roster:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from engine.player import MAX_SALARY, Player
 from engine.problem import Problem
 from engine.solution import Roster, Solution
@@ -14,6 +16,7 @@ from solvers.task import Task
 # In shares of the dearest salary: how finely a proven price and a simulated one are searched.
 _EXACT_STEP = 2e-4
 _SIMULATED_STEP = 5e-3
+_NUM_TRIES_UNDER_A_FLOOR = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,70 +29,97 @@ class Reservation:
     fallback: Solution | None
 
 
+@dataclass(frozen=True)
+class _Bidding:
+    """Tries prices for a player whom ``problem`` locks, against a plan without him whose rank is ``to_beat``."""
+
+    session: Session
+    problem: Problem
+    priced: Callable[[float], Player]
+    fallback: Solution | None
+    to_beat: float
+    step: float
+
+    def at(self, price: float) -> Task:
+        task = self.session.task(self.problem.with_player(player := self.priced(price)))
+        rival = self.fallback.roster if self.fallback else None
+        return replace(task, is_thorough=False, rival=rival, on_trial=player.id)
+
+    def wins(self, roster: Roster, price: float) -> bool:
+        task = self.at(price)
+        return task.allows(task.genome(roster)) and _rank(task, roster) > self.to_beat
+
+    def winner(self, price: float) -> Roster | None:
+        solution = self.session.attempt(self.at(price), self.fallback.score if self.fallback else -math.inf)
+        return solution.roster if solution and self.wins(solution.roster, price) else None
+
+    def _stretch(self, roster: Roster, low: float, high: float) -> float:
+        """The most that this roster could pay him and still win. It takes no solve."""
+        while high - low > self.step / 20:
+            middle = (low + high) / 2
+            low, high = (middle, high) if self.wins(roster, middle) else (low, middle)
+        return low
+
+    def highest(self, roster: Roster, low: float, high: float) -> float:
+        """Bisects between a price at which ``roster`` wins and one at which no roster does."""
+        low, check_next = self._stretch(roster, low, high), False
+        while high - low > self.step:
+            # After a miss the answer is often in hand already, which one probe just above it proves.
+            probe = low + self.step if check_next else (low + high) / 2
+            if found := self.winner(probe):
+                low, check_next = self._stretch(found, probe, high), False
+            else:
+                high, check_next = probe, not check_next
+        return low
+
+    def first_winner(self, prices: list[float], high: float) -> float | None:
+        """The highest price, searched upward from the first of the falling ``prices`` that wins."""
+        for price in prices:
+            if roster := self.winner(price):
+                return self.highest(roster, price, high)
+            high = min(high, price)
+        return None
+
+
 def reservation(
     session: Session, problem: Problem, best: Solution, priced: Callable[[float], Player]
 ) -> Reservation:
     """``priced`` gives the player at any first-year salary, and ``best`` is the problem's solution."""
     id_ = priced(0.0).id
-    listed = problem.by_id[id_].salary
-    without = _quick(session, problem.replace(locks=problem.locks - {id_}, bans=problem.bans | {id_}))
-    fallback = session.attempt(replace(without, is_thorough=True)) if id_ in best.roster.ids else best
-    is_exact = best.status == "optimal"
-
-    # A tie does not beat it. Ranks are nudged, so a tie is what differs by less than the nudges can tell.
-    unit, scorer = without.terms.money_unit, without.scorer
-    tie = (
-        1e-8 * CHANCE_NUDGE
-        if scorer.event
-        else 1e-3 * COST_NUDGE * unit
-        if problem.objective == "cost"
-        else 1e-9
-    )
-    to_beat = _rank(without, fallback.roster) + tie if fallback else -math.inf
+    listed, is_chosen, is_exact = problem.by_id[id_].salary, id_ in best.roster.ids, best.status == "optimal"
+    without = session.task(problem.replace(locks=problem.locks - {id_}, bans=problem.bans | {id_}))
+    fallback = session.attempt(without) if is_chosen else best
+    to_beat = _rank(without, fallback.roster) + _tie(without) if fallback else -math.inf
+    step = without.terms.money_unit * (_EXACT_STEP if is_exact else _SIMULATED_STEP)
     locked = problem.replace(locks=problem.locks | {id_}, bans=problem.bans - {id_})
+    bidding = _Bidding(session, locked, priced, fallback, to_beat, step)
 
-    def at(price: float) -> Task:
-        return replace(
-            _quick(session, locked.with_player(priced(price))),
-            rival=fallback.roster if fallback else None,
-            on_trial=id_,
-        )
+    # Dearer is never better, but for meeting a floor. So the search ignores the floor, and then checks it.
+    free = replace(bidding, problem=locked.replace(finances=replace(problem.finances, floor=None)))
+    ceiling = _ceiling(without, priced)
+    if is_chosen and free.wins(best.roster, listed):
+        price: float | None = free.highest(best.roster, listed, ceiling)
+    else:
+        price = free.first_winner([listed, 0.0], ceiling)
+    if price is not None and problem.finances.floor is not None and not bidding.winner(price):
+        tries = {
+            *np.linspace(0, price, _NUM_TRIES_UNDER_A_FLOOR, endpoint=False).tolist(),
+            min(listed, price),
+        }
+        price, is_exact = bidding.first_winner(sorted(tries, reverse=True), price), False
+    if price is None:
+        return Reservation(None, False, is_exact, fallback)
 
-    def winner(price: float) -> Roster | None:
-        solution = session.attempt(task := at(price), fallback.score if fallback else -math.inf)
-        return solution.roster if solution and _rank(task, solution.roster) > to_beat else None
-
-    def stretch(roster: Roster, low: float, high: float) -> float:
-        """The most that this roster could pay him and still win. It takes no solve."""
-        while high - low > step / 20:
-            task = at(middle := (low + high) / 2)
-            wins = task.allows(task.genome(roster)) and _rank(task, roster) > to_beat
-            low, high = (middle, high) if wins else (low, middle)
-        return low
-
-    step = unit * (_EXACT_STEP if is_exact else _SIMULATED_STEP)
-    low, high = listed, _ceiling(without, priced)
-    is_chosen = id_ in best.roster.ids and _rank(at(listed), best.roster) > to_beat
-    if (roster := best.roster if is_chosen else winner(listed)) is None:
-        low, high = 0.0, min(listed, high)
-        if (roster := winner(0.0)) is None:
-            return Reservation(None, False, is_exact, fallback)
-    low, check_next = stretch(roster, low, high), False
-    while high - low > step:
-        # After a miss the answer is often in hand already, which one probe just above it proves.
-        probe = low + step if check_next else (low + high) / 2
-        if found := winner(probe):
-            low, check_next = stretch(found, probe, high), False
-        else:
-            high, check_next = probe, not check_next
-    grain = 10.0 ** math.floor(math.log10(step))
-    beyond = at(min(low + 2 * step, high + step))
-    is_budget_bound = beyond.maximise(beyond.terms.zero).point is None
-    return Reservation(math.floor(low / grain) * grain, is_budget_bound, is_exact, fallback)
+    beyond, grain = bidding.at(price + 2 * step), 10.0 ** math.floor(math.log10(step))
+    is_budget_bound = fallback is None or beyond.maximise(beyond.terms.zero).point is None
+    return Reservation(math.floor((price + step / 20) / grain) * grain, is_budget_bound, is_exact, fallback)
 
 
-def _quick(session: Session, problem: Problem) -> Task:
-    return replace(session.task(problem), is_thorough=False)
+def _tie(task: Task) -> float:
+    """Ranks are nudged, so a tie is what differs by less than the nudges can tell."""
+    if task.scorer.event:
+        return 1e-8 * CHANCE_NUDGE
+    return 1e-3 * COST_NUDGE * task.terms.money_unit if task.problem.objective == "cost" else 1e-9
 
 
 def _rank(task: Task, roster: Roster) -> float:

@@ -88,7 +88,6 @@ def frontier(
     with progress():
         from engine.errors import InputError
         from engine.finances import dollars
-        from projections.files import parse_money
         from scenarios.alternatives import budget_frontier, risk_frontier
 
         if risk and len(budget or ()) > 1:
@@ -98,9 +97,7 @@ def frontier(
                 scenario, team=team, season=season, seed=seed, budget=budget[0] if budget else None
             )
         else:
-            found = budget_frontier(
-                scenario, map(parse_money, budget or ()), team=team, season=season, seed=seed
-            )
+            found = budget_frontier(scenario, budget or (), team=team, season=season, seed=seed)
     if risk:
         _show(found, "Mean against risk", {"war_sd": "{:.2f}".format}, as_json)
     else:

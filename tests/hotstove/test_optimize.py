@@ -157,3 +157,19 @@ def test_help_imports_nothing_heavy():
 
 def test_every_public_name_loads():
     assert all(getattr(hotstove, name) for name in hotstove.__all__)
+
+
+def test_a_ban_on_a_real_player_who_is_not_listed_is_only_noted(cli, tmp_path):
+    scenario = write_scenario(tmp_path)
+    keys = scenario.read_text()
+    scenario.write_text(f'{keys}ban = ["Russell Martin"]')
+    assert "banning him changes nothing" in cli("optimize", scenario).err
+    scenario.write_text(f'{keys}ban = ["Rusell Martyn"]')
+    assert cli("optimize", scenario).status == 2
+
+
+def test_plate_appearances_for_innings_are_refused(cli, scenario):
+    scenario.with_name("players.csv").write_text(
+        "name,positions,status,salary,war,playing_time\nA,SP,free,1e6,3,700\n"
+    )
+    assert "row 2, column 'playing_time': 700 is too many IP" in cli("optimize", scenario).err

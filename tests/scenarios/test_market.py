@@ -131,3 +131,13 @@ def test_a_budget_given_by_the_caller_outranks_the_ledgers(scenario):
     Market(scenario).budget("$60M")
     assert load_problem(scenario).budget == 60e6
     assert load_problem(scenario, budget="$30M").budget == 30e6
+
+
+def test_with_the_money_short_a_signing_still_needs_a_place():
+    market = Market(small_problem(1).replace(budget=1e8))
+    first, second = (p for p in market.problem.players if p.positions == ("SP",))
+    market.sign(first.id)
+    with pytest.raises(InfeasibleError):
+        market.budget(1000)
+    with pytest.raises(InputError, match="slot SP holds at most 1"):
+        market.sign(second.id)

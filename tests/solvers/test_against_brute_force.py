@@ -84,3 +84,7 @@ def test_the_cheapest_of_tied_rosters_wins(seed):
 def test_a_vanishing_weight_on_future_cost_still_ends():
     problem = small_problem(1, contracts=True, objective="win-target", win_target=60)
     assert check(problem.replace(finances=replace(problem.finances, future_weight=1e-24)))
+
+
+def test_an_underdog_whose_trades_save_money_still_ends():
+    check(small_problem(243, contracts=True, objective="win-target", win_target=60.488))

@@ -14,6 +14,7 @@ from engine.player import ContractYear
 from engine.problem import Problem
 from engine.rules import Slot
 from engine.sports.baseball import classic25, mlb
+from projections.files import parse_money
 from solvers import Clock, Session, solve
 from solvers.alternatives import runners_up
 from tests.support.brute_force import SMALL, player
@@ -198,6 +199,13 @@ def test_an_impossible_chance_gives_the_best_that_is_possible():
     assert solve(
         problem.replace(min_probability=float(error.remedies[0].split()[-1]))
     ).score == pytest.approx(best)
+
+
+def test_a_chance_that_money_could_buy_names_the_amount():
+    problem = henderson_problem(120, 1, win_target=85, min_probability=0.9).replace(budget=6e7)
+    more = parse_money(conflict(problem).remedies[-1].split()[-2])
+    assert solve(problem.replace(budget=6e7 + more)).status == "optimal"
+    assert conflict(problem.replace(budget=6e7 + more - 2e4))
 
 
 def test_milp_says_that_it_maximised_wins(club):

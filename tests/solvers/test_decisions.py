@@ -5,7 +5,9 @@ import pytest
 
 from benchmarks.support.pools import synthetic_players
 from engine.errors import InfeasibleError
+from engine.finances import Finances
 from engine.problem import Problem
+from engine.rules import Slot
 from engine.sports.baseball import mlb
 from scenarios.events import at_price
 from solvers import Session, solve
@@ -121,3 +123,17 @@ def test_no_roster_has_more_war_and_less_variance_than_a_safe_frontier_roster():
     assert frontier[peak][0] == pytest.approx(max(everyone)[0])
     for war, variance in frontier[: peak + 1]:
         assert not any(other > war + 1e-6 and risk < variance - 1e-6 for other, risk in everyone)
+
+
+def test_under_a_floor_a_weak_player_can_be_worth_a_high_price():
+    """Only his salary, between $7M and $9M, lets the club reach the floor with the good, cheap shortstop."""
+    rules = replace(SMALL, slots=(Slot("SS", 1, ("SS",)), Slot("RP", 1, ("RP",))))
+    men = [
+        player("good", "SS", 5, 1e6),
+        player("dear", "SS", 1, 7e6),
+        player("arm", "RP", 1, 1e6),
+        player("wild", "RP", 0, 2e6),
+    ]
+    problem, session = Problem(men, rules, 1e7, "additive", finances=Finances(floor=8e6)), Session()
+    found = reservation(session, problem, session.solve(problem), partial(at_price, men[-1]))
+    assert found.price == pytest.approx(9e6, abs=5e3)
