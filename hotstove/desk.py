@@ -98,7 +98,7 @@ class Desk:
             import readline  # noqa: F401
         with progress():
             _ = self.market
-        words = ["plan"]
+        words, num_refused = ["plan"], 0
         while words not in (["quit"], ["exit"]):
             try:
                 if words == ["help"]:
@@ -107,11 +107,14 @@ class Desk:
                     self.act(words)
             except (InputError, InfeasibleError) as error:
                 note(error, "red")
+                num_refused += isinstance(error, InputError)
             try:
                 line = input("\nmarket (help, quit)> " if sys.stdin.isatty() else "")
             except (EOFError, KeyboardInterrupt):
-                return
+                break
             words = [word.strip("\"'") for word in line.split()]
+        if num_refused and not sys.stdin.isatty():  # a script must be able to tell
+            raise InputError(f"{num_refused} of the actions could not be carried out. The others were.")
 
 
 def show_replay(

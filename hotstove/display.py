@@ -101,7 +101,8 @@ def _show_arrivals(plan: Plan) -> None:
             ]
         )
     if rows:
-        show_table("Whom to sign", ["player", "role", ">salary", ">WAR", ">time", "takes time from"], rows)
+        title = "Whom to sign" + ", at full-season rates" * (plan.problem.remaining < 1)
+        show_table(title, ["player", "role", ">salary", ">WAR", ">time", "takes time from"], rows)
     for trade in plan.problem.trades:
         if trade.name in plan.solution.roster.trades:
             out, back = (

@@ -190,6 +190,7 @@ def _fill_from_winter(scenario: Scenario, draft: Draft, team: str | None) -> Win
     joined = _joined_winter(scenario, draft, team)
     winter = joined.winter
     if scenario.players:
+        draft.notes += _already_taken(scenario, draft)
         for id_ in joined.projected & draft.players.keys():
             draft.players[id_] = replace(winter.players[id_], status=draft.players[id_].status)
         loaded = winter.market if scenario.market else ()
@@ -217,6 +218,20 @@ def _fill_from_winter(scenario: Scenario, draft: Draft, team: str | None) -> Win
     draft.retired = joined.retired.intersection(winter.on_market)
     draft.notes += [*joined.notes, *_estimates(loaded, winter)]
     return winter
+
+
+def _already_taken(scenario: Scenario, draft: Draft) -> list[str]:
+    """The table has the last word on who can be had, but one made for the winter is stale by a later day."""
+    if not (scenario.as_of and scenario.season):
+        return []
+    holders = load_winter(scenario.season, sources_of(scenario)).on(scenario.as_of).held_by
+    taken = [p.name for p in draft.players.values() if p.status == "free" and p.id in holders]
+    if not taken:
+        return []
+    return [
+        f"The players table has {len(taken)} as free who were with a club on {scenario.as_of}: {listed(taken, 8)}. "
+        "Give them the status trade, unless they can be had for money alone."
+    ]
 
 
 def _estimates(players: tuple[Player, ...], winter: Winter) -> list[str]:

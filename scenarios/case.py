@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError, did_you_mean
+from engine.finances import dollars
 from engine.problem import Problem
 from projections.files import parse_money
 from scenarios.build import build_problem
@@ -32,6 +33,9 @@ class Case:
         problem = Facts(self.opening, self.ledger).problem()
         if self.is_budget_given:
             problem = problem.replace(budget=self.opening.budget)
+        elif problem.budget != self.opening.budget:
+            note = f"The ledger sets the budget to {dollars(problem.budget)}, in place of the scenario's."
+            problem = problem.replace(notes=(*problem.notes, note))
         if (count := len(self.ledger.standing())) and self.ledger.path:
             note = f"Applied {count} event{'s' * (count > 1)} from {self.ledger.path.name}."
             return problem.replace(notes=(*problem.notes, note))
@@ -54,7 +58,10 @@ def open_case(source: Source = None, **keys: Any) -> Case:
     else:
         scenario = (source if isinstance(source, Scenario) else load_scenario(source)).replace(**keys)
     ledger = Ledger(ledger_path(scenario.path) if scenario.path else None)
-    return Case(build_problem(scenario), ledger, scenario.solver, scenario.seed, scenario, "budget" in keys)
+    is_budget_given = "budget" in keys
+    if ledger.events and scenario.path and scenario.path.is_file():
+        is_budget_given |= scenario.budget != load_scenario(scenario.path).budget
+    return Case(build_problem(scenario), ledger, scenario.solver, scenario.seed, scenario, is_budget_given)
 
 
 def load_problem(source: Source = None, **keys: Any) -> Problem:

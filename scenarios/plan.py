@@ -20,6 +20,8 @@ from solvers import Clock, Session
 
 REPLACEMENT_LEVEL = "replacement level"
 
+_SLIVER = 0.15  # of a newcomer's time: taking less from a man does not displace him
+
 
 @dataclass(frozen=True, slots=True)
 class Arrival:
@@ -78,12 +80,14 @@ class Plan(Tabular):
     @cached_property
     def arrivals(self) -> tuple[Arrival, ...]:
         """The dearest first."""
-        lost: Counter[tuple[str, str]] = Counter()
+        lost: Counter[tuple[str, str]] = Counter()  # by name and role, and by name and unit over all roles
+        net: Counter[tuple[str, str]] = Counter()
         for sign, outlook in ((1, self.baseline), (-1, self.evaluation)):
             for share in outlook.chart.shares:
                 is_named = share.player and share.player.status != "replacement"
                 name = share.player.name if share.player and is_named else REPLACEMENT_LEVEL
-                lost[share.role, name] += sign * round(share.time)
+                lost[name, share.role] += sign * round(share.time)
+                net[name, share.unit] += sign * round(share.time)
 
         arrivals = []
         picks = [pick for pick in self.solution.roster.picks if pick.player.status in ("free", "trade")]
@@ -92,12 +96,14 @@ class Plan(Tabular):
             main = max(shares, key=lambda share: share.time, default=None)
             role, unit = (main.role, main.unit) if main else (pick.slot, "")
             time, displaced = sum(share.time for share in shares if share.unit == unit), []
-            left = round(main.time) if main else 0
-            for (where, name), amount in lost.most_common():
-                # A sliver of someone's time is not a displacement.
-                if where == role and min(amount, left) > 0.15 * time:
+            left = round(time)
+            # Those who lose time in his role come first. A man who only moves elsewhere loses nothing.
+            for name in sorted((name for name, of in net if of == unit), key=lambda name: -lost[name, role]):
+                if (taken := min(net[name, unit], left)) > _SLIVER * time and (
+                    lost[name, role] > 0 or left > time / 2
+                ):
                     displaced.append(name)
-                    lost[where, name], left = amount - min(amount, left), left - min(amount, left)
+                    net[name, unit], left = net[name, unit] - taken, left - taken
             war = sum(share.war for share in shares)
             arrivals.append(Arrival(pick.player, role, time, unit, war, tuple(displaced)))
         return tuple(arrivals)

@@ -247,11 +247,8 @@ class _Reader:
             self._assume("playing_time", cells)
         elif side.playing_time > most:
             column = unit.lower() if time is None else f"{prefix}playing_time"
-            raise self._fault(
-                row,
-                column,
-                f"{side.playing_time:g} is too many {unit} for a season. Give at most {most:.0f}.",
-            )
+            fault = f"{side.playing_time:g} is too many {unit} for a season. Give at most {most:.0f}."
+            raise self._fault(row, column, fault)
         if war_sd is not None:
             return side
         self._assume("war_sd", cells)

@@ -129,8 +129,8 @@ class _Diagnosis:
                 remedy = f"{verb} {player.name}"
             yield remedy if mends_all else remedy + _NOT_ALONE
         if all(rule.kind in ("fewest", "ban") for rule in conflict):
-            mends_all = self._solve([rule for rule in self.rules if rule not in (*conflict, self._size_rule)])
-            yield self._shortage(conflict) + ("" if mends_all else _NOT_ALONE)
+            others = [rule for rule in self.rules if rule not in (*conflict, self._size_rule)]
+            yield self._shortage(conflict) + ("" if self._solve(others) else _NOT_ALONE)
 
     def _shortage(self, conflict: list[_Rule]) -> str:
         game = self.problem.rules

@@ -46,9 +46,11 @@ def market(
         desk.show_replay(scenario, signings, follow_plan, as_json, keys)
     elif signings or follow_plan:
         raise InputError("--signings and --follow-plan go with the action replay.")
-    elif words or as_json:
-        desk.Desk(scenario, keys, as_json).act(
-            [*(words or ["plan"]), *(["--salary", salary] if salary else [])]
+    elif words:
+        desk.Desk(scenario, keys, as_json).act([*words, *(["--salary", salary] if salary else [])])
+    elif as_json or salary:
+        raise InputError(
+            "--json and --salary go with one action, such as plan or sign. The prompt takes neither."
         )
     else:
         desk.Desk(scenario, keys, as_json).prompt()

@@ -92,7 +92,9 @@ def test_the_prompt_survives_mistakes(cli, scenario, monkeypatch):
         io.StringIO("lose p50\nsing p51\nsign p50\nprice p52 3M\ninjure p1 50%\nundo\nlog\nquit\nlose p53\n"),
     )
     run = cli("market", scenario)
-    assert run.status == 0
+    assert run.status == 2
+    assert "2 of the actions" in run.err
+    assert cli("market", scenario, "--json").status == 2
     assert "Did you mean 'sign'?" in run.err
     assert "already gone" in run.err
     assert [row["event"] for row in hotstove.Market(scenario).log.records()] == [

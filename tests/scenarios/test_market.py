@@ -11,6 +11,7 @@ from engine.sports.baseball import mlb
 from scenarios.case import load_problem
 from scenarios.ledger import ledger_path
 from scenarios.market import Market
+from scenarios.scenario import load_scenario
 from solvers import solve
 from tests.support.brute_force import small_problem
 from tests.support.scenario import write_scenario
@@ -131,6 +132,7 @@ def test_a_budget_given_by_the_caller_outranks_the_ledgers(scenario):
     Market(scenario).budget("$60M")
     assert load_problem(scenario).budget == 60e6
     assert load_problem(scenario, budget="$30M").budget == 30e6
+    assert load_problem(load_scenario(scenario).replace(budget="$30M")).budget == 30e6
 
 
 def test_with_the_money_short_a_signing_still_needs_a_place():

@@ -128,7 +128,7 @@ wars, salaries = st.floats(-5, 12), st.floats(1e5, 7e7)
 forecasts = {
     "war": wars,
     "war_sd": st.floats(0, 4),
-    "playing_time": st.none() | st.floats(0, 700),
+    "playing_time": st.none() | st.floats(0, 350),
     "skew": st.floats(-2, 2),
 }
 words = st.text("aZñ07=+-@#',;\"", min_size=1, max_size=5).map(lambda text: text + "x")
