@@ -16,8 +16,8 @@ Seats = NDArray[np.int32]
 
 EMPTY = -1
 
-# Taken off the rate away from a player's first position, so that ties stay home.
-_HOME_PULL = 1e-14
+# The share of his rate that is taken off away from his first position: in a tie the better man stays home.
+_HOME_PULL = 4e-12
 
 
 class Stints(NamedTuple):
@@ -101,11 +101,13 @@ class Pool:
             if to not in playable:
                 return np.inf
             drop = self.rules.position(home).scale - self.rules.position(to).scale
-            return 0.0 if to == home else max(drop, 0.0) + _HOME_PULL
+            return max(drop, 0.0)
 
         moves = [[move(*kind, role.position) for role in self.rules.roles] for kind in self._playable]
+        is_away = [[role.position != home for role in self.rules.roles] for home, _ in self._playable]
+        cost, pull = np.reshape([moves, is_away], (2, -1, len(self.rules.roles)))[:, self._kind]
         at_home = np.array([side.war for side in self.sides], dtype=float) / self.playing_time
-        return np.maximum(at_home[:, None] - np.reshape(moves, (-1, len(self.rules.roles)))[self._kind], 0.0)
+        return np.maximum(at_home[:, None] * (1 - _HOME_PULL * pull) - cost, 0.0)
 
     @cached_property
     def worth(self) -> Floats:

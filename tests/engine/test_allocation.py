@@ -84,3 +84,8 @@ def test_arranging_seats_each_man_where_he_plays():
     short, second = player("s", "SS/2B", 3.0), player("t", "2B/SS", 2.0)
     arranged = arrange(Roster((Pick(short, "2B"), Pick(second, "SS"))), rules, "depth")
     assert arranged.picks == (Pick(second, "2B"), Pick(short, "SS"))
+
+
+def test_of_two_left_fielders_the_better_stays_in_left():
+    star, other = player("a", "LF", 5.0, playing_time=600), player("b", "LF", 1.0, playing_time=500)
+    assert times(chart(star, other), star) == times(chart(other, star), star) == {"LF": 600}
