@@ -1,5 +1,6 @@
 """The command line: gathers the commands, and turns users' faults into messages and exit statuses."""
 
+import gc
 import importlib
 import io
 import pkgutil
@@ -23,6 +24,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    gc.set_threshold(100_000)  # the default sweeps the libraries' objects again and again while they load
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # names have accents, whatever the locale
             stream.reconfigure(encoding="utf-8", errors="replace")
