@@ -22,7 +22,11 @@ from solvers.task import Found, Task
 from solvers.terms import Linear
 
 _PATIENCE = 3
-_SHARES_OF_HURDLE = (0.5, 0.8)  # left uncharged: the hurdle is a rule, and a charge only steers toward it
+_SHARES_OF_HURDLE = (
+    0.8,
+    0.5,
+    0.2,
+)  # left uncharged: the hurdle is a rule, and a charge only steers toward it
 _QUICK_SHARE = 0.6
 _BISECTIONS = 7
 # Simulation does not make up this much planned WAR between two well-chosen rosters.
@@ -57,7 +61,8 @@ def _with_simulation_in_mind(search: Search, leaders: Genomes) -> Genomes:
             break
         task.workspace.correction = correction(search, leaders)
         goal = _linearised(search, leaders[0]) + share * task.terms.hurdles + task.workspace.correction
-        if point := task.maximise(goal).point:
+        # A round that only finds the leader again would be wasted.
+        if point := task.maximise(goal, [task.terms.differing(task.roster(leaders[0]), 1)]).point:
             leaders, _ = search.ranked(np.vstack([leaders, search.climb(task.genome(point))]))
     return leaders
 
