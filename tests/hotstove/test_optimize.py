@@ -132,7 +132,11 @@ def test_names_stay_text(cli, tmp_path):
     assert "<script>" not in hotstove.optimize(scenario)._repr_html_()
 
 
-def test_ctrl_c_gives_the_best_roster_so_far(tmp_path):
+def test_ctrl_c_gives_the_best_roster_so_far(tmp_path, request):
+    # A run in the background starts with Ctrl-C ignored, which a terminal's does not.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def interrupt(task, done, total):
         if task.endswith("generation 2"):
             os.kill(os.getpid(), signal.SIGINT)
