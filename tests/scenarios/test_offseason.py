@@ -180,6 +180,11 @@ def test_nothing_that_happened_in_the_season_enters(winter, tmp_path, monkeypatc
     debutants = {id_ for id_, player in winter.players.items() if "positions" in player.estimates}
     assert len(debutants) < 30
     assert any(blind.players[id_] != winter.players[id_] for id_ in debutants)
-    assert (
-        replace(blind, players={**blind.players, **{id_: winter.players[id_] for id_ in debutants}}) == winter
-    )
+    assert replace(blind, players=winter.players) == winter
+    assert blind.players.keys() == winter.players.keys()
+    # The fits may differ in their last digits, where sums are taken in another order.
+    for id_ in winter.players.keys() - debutants:
+        seen, unseen = winter.players[id_], blind.players[id_]
+        fitted = {name: getattr(seen, name) for name in ("war", "war_sd", "playing_time", "skew")}
+        assert {name: getattr(unseen, name) for name in fitted} == pytest.approx(fitted, abs=1e-9)
+        assert replace(unseen, **fitted) == seen
