@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from engine.model.player import Player
@@ -132,7 +133,7 @@ def arrange(roster: Roster, rules: Rules, model: Model) -> Roster:
     )
 
 
-def claims(pool: Pool) -> Floats:
+def claims(pool: Pool, eligible: NDArray[np.bool_]) -> Floats:
     """Players x slots: a man's worth, less what a slot's limits cost. Men are seated for the largest sum of these.
 
     The cost is the time that he could not play, at his rate over that of the club's other men. Injuries make their
@@ -141,11 +142,11 @@ def claims(pool: Pool) -> Floats:
     """
     if pool.model == "additive":
         return pool.worth
-    workloads, worth = pool.workloads, np.where(pool.eligible, pool.worth, 0.0)
+    workloads, worth = pool.workloads, np.where(eligible, pool.worth, 0.0)
     ours = np.flatnonzero([player.status == "own" for player in pool.players]).astype(np.int32)
     prices = kernels.role_prices(ours, worth[ours].argmax(axis=1).astype(np.int32), workloads)
     edge = np.maximum((workloads.rate - 0.8 * prices).max(axis=1), 0.1 * workloads.top_rate)
-    used = np.append(workloads.time * edge, 0.0)[workloads.of_pick].sum(axis=2) * pool.eligible
+    used = np.append(workloads.time * edge, 0.0)[workloads.of_pick].sum(axis=2) * eligible
     has_job = np.append([slot.roles is not None for slot in pool.rules.slots], False)[: worth.shape[1]]
     return (
         worth.max(axis=1, keepdims=True) - (used.max(axis=1, keepdims=True) - used) + 1e-3 * has_job * worth
@@ -188,7 +189,8 @@ def with_busiest_active(
     busy = planned.sum(axis=1) / seasons + 1e-3 * is_real + 1e-5 * np.tanh(pool.war)
     fit = np.outer(busy, np.arange(allowed.shape[1]) < len(slot_names)) + 1e-8 * stays
     has_claim = planned.any(axis=1, keepdims=True) | may_idlers_claim
-    fit += 1e6 * has_claim * (claims(pool) - pool.worth.max(axis=1, keepdims=True))
+    eligible = np.column_stack([pool.eligible[:, :-1], [player.id in movable for player in pool.players]])
+    fit += 1e6 * has_claim * (claims(pool, eligible) - pool.worth.max(axis=1, keepdims=True))
     num_vacant = pool.num_active_seats - len(roster.picks)
     vacancies = np.tile(np.where(pool.seat_optional, 0, -np.inf), (num_vacant, 1))
     by_seat = np.vstack([np.where(allowed, fit, -np.inf)[:, pool.seat_slot], vacancies])

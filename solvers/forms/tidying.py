@@ -12,7 +12,7 @@ from solvers.forms.money import LinearForms
 _ROUNDING = 1e-9  # of the dearest salary
 _NOISE = 0.005  # WAR
 
-Check = Callable[[Roster], bool]
+Check = Callable[[Roster, Roster], bool]
 
 
 def tidied(forms: LinearForms, roster: Roster, war: Callable[[Roster], float] | None = None) -> Roster:
@@ -20,10 +20,9 @@ def tidied(forms: LinearForms, roster: Roster, war: Callable[[Roster], float] | 
     problem = forms.problem
     if not (problem.at_stake and problem.rules.sunk_salaries):
         return roster
-    least = war(roster) - _NOISE if war else 0.0
 
-    def is_as_good(other: Roster) -> bool:
-        return war is None or war(other) >= least
+    def is_as_good(other: Roster, before: Roster) -> bool:
+        return war is None or war(other) >= war(before) - _NOISE
 
     undone = (problem.by_id[id_] for id_ in roster.declined + roster.released)
     for player in sorted(undone, key=lambda p: (problem.finances.future_net_cost(p), -p.total_war, p.id)):
@@ -66,4 +65,6 @@ def _promoted(forms: LinearForms, roster: Roster, is_as_good: Check) -> Roster |
         movable |= {player.id for player in roster.players if player.status == "replacement"} - problem.locks
     # A man with no planned time has a claim to a place only if seasons show that he is missed.
     seatings = (with_busiest_active(roster, problem.rules, movable, may_claim) for may_claim in (False, True))
-    return next((seated for seated in takewhile(bool, seatings) if seated and is_as_good(seated)), None)
+    return next(
+        (seated for seated in takewhile(bool, seatings) if seated and is_as_good(seated, roster)), None
+    )

@@ -60,7 +60,9 @@ def _move_rules(prepared: PreparedProblem, rows: list[Linear]) -> moves.MoveRule
         twins[man] = firsts.setdefault(fits[man].tobytes() + player_loads[man].tobytes(), man)
     return moves.MoveRules(
         fits,
-        worth := np.ascontiguousarray(np.pad(claims(pool)[:, pool.seat_slot], (blanks, (0, 0)))),
+        worth := np.ascontiguousarray(
+            np.pad(claims(pool, pool.eligible)[:, pool.seat_slot], (blanks, (0, 0)))
+        ),
         np.where(fits, worth, -np.inf).max(axis=1),
         np.searchsorted(kinds, kinds),
         merit,
