@@ -25,7 +25,11 @@ def _with_numpy(roster: Roster, rules: Rules) -> np.ndarray:
     workloads = pool.workloads
     chosen, planned, _ = plan(pool.seats(roster), pool.seat_slot, workloads)
     rate, men = workloads.rate[chosen].astype(np.float32), np.arange(len(chosen))[:, None]
-    turns: list = [(man, role, np.float32(planned[role, man])) for role, man in np.argwhere(planned > 1e-9)]
+    is_planned = planned > 1e-9
+    turns: list = [
+        (man, role, np.float32(planned[role, man]) if is_planned[role + 1 :, man].any() else None)
+        for role, man in np.argwhere(is_planned)
+    ]
     turns += [(man, role, None) for man, role in sorted(np.argwhere(rate > 0), key=lambda at: -rate[*at])]
     tables = stratified_draws(pool, 1)[workloads.side[chosen]]
     tables[:, 0] *= workloads.share[chosen, None]

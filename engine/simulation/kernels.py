@@ -18,7 +18,7 @@ Integers = NDArray[np.int32]
 BLOCK = 128
 LEVELS = 1024
 
-_NO_TIME = 1e-9
+_NO_TIME, _NO_LIMIT = 1e-9, 1e9
 _NO_GAIN = 1e-16
 _FAST = {"nnan", "ninf", "nsz", "contract", "arcp", "afn"}
 
@@ -143,14 +143,19 @@ def _plan(
 def _queue(chosen: Integers, rate: Floats, planned: Floats, turns: Floats) -> int:
     """Lists who gets time in what order, as rows of (man, role, rate, most time), and counts them.
 
-    Planned shares come first, then whatever is left by forecast rate.
+    Planned shares come first, the best men's first in each role, then whatever is left by forecast rate. A man's
+    last share has no limit. Otherwise a backup would keep a healthy regular out, and cost his club wins.
     """
     count = 0
     for role in range(rate.shape[1]):
         for man in range(len(chosen)):
             if planned[role, man] > _NO_TIME:
+                most = _NO_LIMIT
+                for later in range(role + 1, rate.shape[1]):
+                    if planned[later, man] > _NO_TIME:
+                        most = planned[role, man]
                 turns[count, 0], turns[count, 1] = man, role
-                turns[count, 2], turns[count, 3] = rate[chosen[man], role], planned[role, man]
+                turns[count, 2], turns[count, 3] = rate[chosen[man], role], most
                 count += 1
     num_planned = count
     for man in range(len(chosen)):
@@ -161,12 +166,8 @@ def _queue(chosen: Integers, rate: Floats, planned: Floats, turns: Floats) -> in
                     for column in range(4):
                         turns[at, column] = turns[at - 1, column]
                     at -= 1
-                turns[at, 0], turns[at, 1], turns[at, 2], turns[at, 3] = (
-                    man,
-                    role,
-                    rate[chosen[man], role],
-                    1e9,
-                )
+                turns[at, 0], turns[at, 1] = man, role
+                turns[at, 2], turns[at, 3] = rate[chosen[man], role], _NO_LIMIT
                 count += 1
     return count
 

@@ -11,12 +11,14 @@ from engine.model.errors import InputError
 from engine.model.money.accounts import accounts
 from engine.model.money.finances import Finances, Tax, TaxSeason
 from engine.model.problem import Problem
-from engine.model.rules import Role, replacement_players
+from engine.model.rules import Role, Slot, replacement_players
 from engine.model.solution import Pick, Roster
 from engine.simulation.allocation import allocate
 from engine.simulation.rivalry import rival_credits
 from engine.simulation.seasons import simulate_roster
 from engine.sports.baseball import competitive_balance_tax, mlb
+from scenarios.build.stages import build_problem
+from scenarios.schema.scenario import Scenario
 from solvers import Session, solve
 from solvers.forms import LinearForms
 from tests.support.brute_force import player
@@ -181,3 +183,20 @@ def test_banning_a_reserve_takes_a_new_solve():
 def test_figures_out_of_range_are_refused(make, words):
     with pytest.raises(InputError, match=words):
         make()
+
+
+def test_a_backup_does_not_keep_a_healthy_regular_out():
+    slots, roles = (Slot("C", 2, ("C",), optional=1),), (Role("C", "C", 600),)
+    rules = replace(TINY, slots=slots, roles=roles, min_size=1, max_size=2)
+    regular = Pick(own("regular", "C", 4, war_sd=2, playing_time=480), "C")
+    backup = Pick(own("backup", "C", 0.05, playing_time=300), "C")
+    alone, both = (
+        simulate_roster(Roster(picks), rules, "depth", num_seasons=4096, seed=0)
+        for picks in ((regular,), (regular, backup))
+    )
+    assert (both >= alone - 1e-5).all() and both.mean() > alone.mean()
+
+
+@pytest.mark.parametrize(("team", "closer"), [("KCA", "hollagr01"), ("CIN", "chapmar01")])
+def test_a_club_s_closer_is_on_its_active_roster(team, closer):
+    assert closer in solve(build_problem(Scenario(team=team, season=2015))).roster.ids
