@@ -1,7 +1,7 @@
 """What the market pays for a season of wins."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -65,6 +65,10 @@ class WinPrice:
     def flat(cls, dollars_per_win: float) -> "WinPrice":
         """The same price for every win, in every season."""
         return cls((0.0, 1.0), (0.0, dollars_per_win))
+
+    def on_scale(self, scale: float) -> "WinPrice":
+        """For figures by which every player has ``scale`` times the WAR, and is worth what he was."""
+        return replace(self, wars=tuple(scale * war for war in self.wars), fringe=scale * self.fringe)
 
     def value(
         self, war: ArrayLike, ahead: ArrayLike = 0, position: str = "", is_controlled: bool = False

@@ -1,39 +1,34 @@
 """A baseball club's offseason: its players and the market, from tables or the built-in winter, and its rivals."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from engine.league import League, season_format, shortened, typical_league
 from engine.league.state import AT_LARGE, MARKET, LeagueState
-from engine.model.contract import CONTROL
 from engine.model.errors import InputError
 from engine.model.money.finances import Finances
 from engine.model.notes import Journal, counted, listed
-from engine.model.player import Player
 from engine.sports import baseball
-from projections.baseball.forecast import MAX_AHEAD
-from projections.baseball.forecast.methods import coverage_notes
-from projections.baseball.offseason.built_in import FIRST_WINTER, load_winter
-from projections.baseball.offseason.control.service import FREE_AGENT_YEARS
+from projections.baseball.offseason.built_in import load_winter
 from projections.baseball.offseason.free_agency import (
-    ContractModel,
     dollars_per_win,
     forfeited_pick_value,
     win_price,
 )
 from projections.baseball.offseason.later_seasons import LaterSeasons
-from projections.baseball.offseason.pricing import built_in_market
 from projections.baseball.offseason.tracking import tracked_winter
 from projections.baseball.offseason.winter import Winter
 from projections.baseball.sources.clubs import clubs_of, find_club
 from projections.baseball.sources.lahman import last_season
 from projections.baseball.sources.payrolls import LAST_PAID_SEASON
 from scenarios.sports.baseball.control import Control
+from scenarios.sports.baseball.estimates import Estimates, has_winter
 from scenarios.sports.baseball.joining import Joiner, join
 from scenarios.sports.baseball.joining.contracts import under_contract_alone
+from scenarios.sports.baseball.joining.projected import plan_scale
 from scenarios.sports.baseball.league import league_to_rate
 from scenarios.sports.baseball.offers import advise_offers
 from scenarios.sports.baseball.own_keys import BaseballKeys
@@ -41,7 +36,6 @@ from scenarios.sports.baseball.rivals import with_organisation, with_rosters
 from scenarios.sports.sport import Offseason, PastSeason, Setting, Sport
 
 _FULL_SEASON = 162
-_DEBUT_AGE = 24
 
 
 def season_of(given: int | None) -> int:
@@ -59,7 +53,7 @@ def load_offseason(sport: Sport, setting: Setting, keys: BaseballKeys, journal: 
     needs_winter = not setting.table or keys.market or keys.projections or keys.as_of
     winter = (
         tracked_winter(season, keys.sources)
-        if needs_winter or (setting.team and _has_winter(setting, keys))
+        if needs_winter or (setting.team and has_winter(setting.season, keys))
         else None
     )
     later_war = (
@@ -68,7 +62,7 @@ def load_offseason(sport: Sport, setting: Setting, keys: BaseballKeys, journal: 
         else sport.later_war
     )
     control = Control(season, later_war, winter.career_war if winter else {})
-    price = _Estimates(winter, control, setting, keys, journal)
+    price = Estimates(winter, control, setting.season, keys, journal)
     table = sport.read_table(setting, journal, price) if setting.table else None
     offseason = Offseason(
         table or LeagueState(),
@@ -85,7 +79,7 @@ def load_offseason(sport: Sport, setting: Setting, keys: BaseballKeys, journal: 
         outsiders=lambda: {} if winter else load_winter(season, keys.sources).players,
     )
     if winter:
-        offseason = _with_winter(offseason, winter, table, setting, keys, journal)
+        offseason = _with_winter(offseason, winter, price, table, setting, keys, journal)
     if not _needs_league(setting, keys):
         return offseason
     if winter and setting.team:
@@ -111,65 +105,22 @@ def _needs_league(setting: Setting, keys: BaseballKeys) -> bool:
     return is_usual or season_format(season).num_games < _FULL_SEASON
 
 
-def _has_winter(setting: Setting, keys: BaseballKeys) -> bool:
-    season = setting.season or 0
-    return season >= FIRST_WINTER and (bool(keys.war) or season <= last_season() + MAX_AHEAD)
-
-
-@dataclass
-class _Estimates:
-    """A salary and a term for a player who has none. A scenario with only a table loads no data until then."""
-
-    given_winter: Winter | None
-    control: Control
-    setting: Setting
-    keys: BaseballKeys
-    journal: Journal
-
-    @cached_property
-    def winter(self) -> Winter | None:
-        has_one = self.setting.season and _has_winter(self.setting, self.keys)
-        return self.given_winter or (load_winter(self.control.season, self.keys.sources) if has_one else None)
-
-    @cached_property
-    def contracts(self) -> ContractModel:
-        model = self.winter.contracts if self.winter else built_in_market(self.control.season)
-        self.journal.notes += (*coverage_notes(self.control.season), *model.notes)
-        return model
-
-    def __call__(self, player: Player) -> tuple[float, int]:
-        """A held player is paid by his service: as it is given, or as his record shows it, or else by his age."""
-        if player.status == "free":
-            terms = self.contracts.terms(player, has_qualifying_offer=player.has_qualifying_offer or None)
-            return terms.aav, terms.years
-        known = self.winter.players.get(player.id) if self.winter else None
-        if known and known.kind in CONTROL and player.service in (None, known.service):
-            return known.salary, 1
-        by_age = FREE_AGENT_YEARS if player.age is None else max(player.age - _DEBUT_AGE, 0)
-        service = next(
-            years for years in (player.service, known.service if known else None, by_age) if years is not None
-        )
-        if service >= FREE_AGENT_YEARS and player.kind not in CONTROL:
-            return self.contracts.terms(player).aav, 1
-        return self.control.salary(replace(player, service=service)), 1
-
-
 def _with_winter(
     offseason: Offseason,
     winter: Winter,
+    estimates: Estimates,
     table: LeagueState | None,
     setting: Setting,
     keys: BaseballKeys,
     journal: Journal,
 ) -> Offseason:
     """With the whole league as it stood on the scenario's day, and the scenario's files worked in."""
-    assert offseason.price and offseason.with_control
     day = keys.as_of
     is_under_way = bool(day and winter.is_under_way(day))
     if day and is_under_way:
         winter = winter.on(day)
     journal.notes += winter.notes
-    joiner = Joiner(winter, offseason.later_war, offseason.price, setting, keys, journal)
+    joiner = Joiner(winter, offseason.later_war, estimates, setting, keys, journal)
     state = join(joiner, table)
     if day and not is_under_way:
         winter.require_moves(f"as_of is {day}, in the winter, so it")
@@ -186,11 +137,13 @@ def _with_winter(
     if table:
         _warn_of_the_taken(state, winter.on(day).held_by if day else {}, day, journal)
     _note_the_winter(state, winter, table, keys, journal)
+    finances = offseason.finances.on_scale(plan_scale(joiner))
     if setting.team and not day:
         last_clubs = {**winter.last_clubs, **joiner.freed}
         advise_offers(
             [p for p in state.at(MARKET) if last_clubs.get(p.id) == setting.team],
-            winter,
+            joiner.contracts,
+            finances.price,
             joiner.forecasts,
             journal,
         )
@@ -201,10 +154,12 @@ def _with_winter(
     return replace(
         offseason,
         state=state,
+        price=joiner.estimates,
+        finances=finances,
         budget=float(spent) if is_real else None,
         retired=frozenset(joiner.retired),
         past=partial(_past_seasons, winter),
-        with_control=partial(under_contract_alone, offseason.with_control, frozenset(joiner.uncontrolled)),
+        with_control=partial(under_contract_alone, joiner.estimates.control, frozenset(joiner.uncontrolled)),
     )
 
 

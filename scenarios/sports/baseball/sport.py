@@ -129,8 +129,15 @@ class Baseball(Sport):
         seen = [
             replace(p, id="") if p.status != "free" and (p.service or 0) < _ON_RECORD else p for p in players
         ]
-        terms = built_in_market(problem.season).all_terms(seen, [None] * len(seen))
-        return [(one.aav, one.years) for one in terms]
+        model, scale = built_in_market(problem.season), problem.finances.war_scale
+        if scale != 1:
+            model = replace(model, scales={player.id: scale for player in seen})
+        return [
+            (p.salary, 1 + len(p.future))
+            if p.status == "free" and {"salary", "years"} <= set(p.estimates)
+            else (terms.aav, terms.years)
+            for p, terms in zip(players, model.all_terms(seen, [None] * len(seen)), strict=True)
+        ]
 
     def prospect_value(self, grade: str, position: str, season: int | None) -> tuple[float, str]:
         return prospects.value(grade, position in baseball.PITCHERS, season_of(season)), prospects.SOURCE

@@ -29,6 +29,7 @@ def join(joiner: Joiner, table: LeagueState | None) -> LeagueState:
         free_agents.offer(joiner, market)
     elif not table:
         free_agents.offer_built_in(joiner)
+    free_agents.discount_leftovers(joiner)
     if joiner.corrects:
         free_agents.correct(joiner)
     _note_what_is_built_in(joiner)

@@ -169,8 +169,11 @@ def _estimate(joiner: Joiner, player: Player, kind: Kind, paid_before: float | N
     if player.kind == kind and "salary" not in player.estimates:
         return player.salary
     if kind != "arbitration" or not paid_before:
-        return paid_before or joiner.price(replace(player, status="own", kind=kind, future=(), buyout=0.0))[0]
-    service, war = player.service or 3.0, player.total_war
+        return (
+            paid_before
+            or joiner.estimates(replace(player, status="own", kind=kind, future=(), buyout=0.0))[0]
+        )
+    service, war = player.service or 3.0, player.total_war / joiner.scales.get(player.id, 1.0)
     # Before his first award he was paid about the minimum, which says nothing of him.
     was_eligible = control_kinds(service - 1, season - 1)[:1] != ("pre-arbitration",)
     was_super_two = (

@@ -5,14 +5,18 @@ from dataclasses import replace
 import pandas as pd
 
 from engine.league.state import MARKET, OUT
-from engine.model.adjustments import unmarked
+from engine.model.adjustments import injured, unmarked
 from engine.model.errors import InputError
-from projections.baseball.offseason.pricing import corrected
+from engine.sports.baseball import minimum_salary
+from projections.baseball.offseason.pricing import corrected, on_estimated_terms
 from projections.baseball.sources.listings import Export
 from projections.files.publishers.exports import has_qualifying_offer
 from scenarios.sports.baseball.joining.joiner import MEND, Joiner, freed
 
 _MOST_EXPLAINED = 30
+# A man this good is unsigned by his own choice.
+_HOLDOUT_WAR = 3.0
+_LEFTOVER_MISSES = 0.7
 
 
 def offer(joiner: Joiner, export: Export) -> None:
@@ -79,6 +83,30 @@ def offer_built_in(joiner: Joiner) -> None:
     joiner.state = state.citing("the contract model", (player.id for player in state.at(MARKET)), "contract")
 
 
+def discount_leftovers(joiner: Joiner) -> None:
+    """A man who is unsigned late in the winter takes less, and often misses the season or much of it."""
+    least, players = minimum_salary(joiner.winter.season), []
+    for player in sorted(joiner.state.at(MARKET), key=lambda player: -player.total_war):
+        if player.id not in joiner.passed_over or "salary" not in player.estimates:
+            continue
+        weakness = 1 - player.total_war / joiner.scales[player.id] / _HOLDOUT_WAR
+        if weakness <= 0:
+            continue
+        kept = 1 - joiner.passed_over[player.id] * weakness
+        aav = round(least + kept * (player.salary - least), -4)
+        player = on_estimated_terms(player, aav, 1 + round(kept * len(player.future)), joiner.later_war)
+        missed = _LEFTOVER_MISSES * (1 - kept)
+        players.append(injured(player, missed, joiner.rules) if joiner.corrects else player)
+    joiner.state = joiner.state.with_players(players)
+    time = ", and to play less" if joiner.corrects else ""
+    joiner.note_players(
+        f"Unsigned this late in the winter, so expected to take less{time}",
+        "passed-over",
+        [player.id for player in players],
+        "warning",
+    )
+
+
 def correct(joiner: Joiner) -> None:
     """Free agents deliver less than their forecasts, and a real price tells what clubs know of a man."""
     # The correction was fitted to our forecasts, and a user's own figures stay as he gave them.
@@ -88,7 +116,7 @@ def correct(joiner: Joiner) -> None:
     players = [p for p in joiner.state.at(MARKET) if p.id not in given and p.id not in joiner.absent]
     joiner.forecasts = {player.id: player for player in players}
     flags = [player.has_qualifying_offer or None for player in players]
-    pairs = zip(players, joiner.winter.contracts.all_terms(players, flags) if players else (), strict=True)
+    pairs = zip(players, joiner.contracts.all_terms(players, flags) if players else (), strict=True)
     season = joiner.winter.season
     joiner.state = joiner.state.with_players(
         corrected(p, season, joiner.paid.get(p.id), terms.aav) for p, terms in pairs

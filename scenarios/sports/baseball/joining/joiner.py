@@ -1,7 +1,7 @@
 """What the steps that work files into the league share: the state so far, and how a row changes a player."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,13 +15,14 @@ from engine.model.contract import CONTROL
 from engine.model.notes import Journal, Severity, listed
 from engine.model.player import MAX_CONTRACT_SEASONS, Player
 from projections.baseball.forecast.players import side_name
+from projections.baseball.offseason.free_agency import ContractModel
 from projections.baseball.offseason.pricing import on_estimated_terms
 from projections.baseball.offseason.winter import Winter
 from projections.baseball.sources.listings import Export, read_projections, read_season
 from projections.files import name_key
 from projections.files.publishers.headings import Use
+from scenarios.sports.baseball.estimates import Estimates
 from scenarios.sports.baseball.own_keys import BaseballKeys
-from scenarios.sports.players_table import Price
 from scenarios.sports.sport import Setting
 
 _MOST_NAMED = 300
@@ -46,6 +47,8 @@ class Joiner:
         The clubs, each with ``bat`` or ``pit``, of which the projection files list that whole side.
     absent
         Those whom a whole league's projections lack, as they were before their forecasts became nothing.
+    passed_over
+        By id, from 0 to 1, how far a man's having no team in the projection files shows that clubs do not want him.
     twins
         The built-in id of each real player in the table.
     retired
@@ -64,18 +67,13 @@ class Joiner:
         self,
         winter: Winter,
         later_war: Callable[[Player, int], float],
-        price: Price,
+        estimates: Estimates,
         setting: Setting,
         keys: BaseballKeys,
         journal: Journal,
     ) -> None:
-        self.winter, self.later_war, self.price, self.keys, self.journal = (
-            winter,
-            later_war,
-            price,
-            keys,
-            journal,
-        )
+        self.winter, self.later_war, self.estimates = winter, later_war, estimates
+        self.keys, self.journal = keys, journal
         self.team, self.rules, self.spellings = setting.team, setting.rules, setting.spellings
         self.state, self.signed_by = winter.state(setting.team), dict(winter.signed_by)
         self.table: dict[str, Player] = {}
@@ -83,6 +81,7 @@ class Joiner:
         self.projected_clubs: dict[str, str] = {}
         self.listed_sides: frozenset[tuple[str, str]] = frozenset()
         self.absent: dict[str, Player] = {}
+        self.passed_over: dict[str, float] = {}
         self.twins: dict[str, str] = {}
         self.retired: set[str] = set()
         self.forecasts: dict[str, Player] = {}
@@ -90,6 +89,14 @@ class Joiner:
         self.freed: dict[str, str] = {}
         self.uncontrolled: set[str] = set()
         self.has_own_club = True
+
+    @property
+    def scales(self) -> Mapping[str, float]:
+        return self.estimates.control.scales
+
+    @property
+    def contracts(self) -> ContractModel:
+        return replace(self.winter.contracts, scales=self.scales)
 
     def read(self, path: Path, use: Use = "roster") -> Export:
         export = self._taken_in(read_season(path, self.winter.season, self.spellings, use))
@@ -176,7 +183,7 @@ class Joiner:
         )
 
     def with_estimate(self, player: Player) -> Player:
-        salary, years = self.price(player)
+        salary, years = self.estimates(player)
         if player.status == "free":
             return on_estimated_terms(player, salary, years, self.later_war)
         return marked(replace(player, salary=salary), "salary")

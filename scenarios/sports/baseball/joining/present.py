@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import cast
 
+import numpy as np
 import pandas as pd
 
 from engine.league.state import AT_LARGE, MARKET, OUT
@@ -27,6 +28,8 @@ _MOST_PROSPECTS = 5
 _FEWEST = {"C": 2, "bat": 12, "SP": 6, "RP": 9}
 _WANTED, _VETERAN_AGE = 0.25, 30
 _WORTH_A_WARNING = 1.0
+# By veterans in all: when the winter is over, and when it has hardly begun.
+_WAR_UNSIGNED = (30.0, 110.0)
 
 
 def place(joiner: Joiner, rows: pd.DataFrame, source: str) -> None:
@@ -37,11 +40,7 @@ def place(joiner: Joiner, rows: pd.DataFrame, source: str) -> None:
     by_club = time.groupby([time.who.map(joiner.projected_clubs), "side"]).playing_time.sum()
     seasons = {key: total / SEASON_TIME[key[1]] for key, total in by_club.items()}
     clubs = joiner.winter.teams
-    whole_sides = {
-        side
-        for side, total in time.groupby("side").playing_time.sum().items()
-        if total >= _WHOLE_LEAGUE * len(clubs) * SEASON_TIME[side]
-    }
+    whole_sides = sides_of_the_league(rows, len(clubs))
     whole = {key for key, share in seasons.items() if share >= _WHOLE_CLUB or key[1] in whole_sides}
     joiner.listed_sides = frozenset(whole)
 
@@ -49,6 +48,8 @@ def place(joiner: Joiner, rows: pd.DataFrame, source: str) -> None:
     fixed = {*joiner.table, *_moved_this_season(joiner)}
     places = {id_: club for id_, club in joiner.projected_clubs.items() if id_ not in fixed}
     places |= {id_: _unsigned(joiner, before.players[id_]) for id_ in sorted(teamless - fixed)}
+    if whole_sides:
+        joiner.passed_over = _passed_over([joiner.state.players[id_] for id_ in sorted(teamless - fixed)])
     places |= _without_the_absent(joiner, whole_sides, fixed)
     # A table lists all of our players.
     places |= {id_: OUT for id_, at in places.items() if joiner.table and at == before.team}
@@ -86,6 +87,12 @@ def place(joiner: Joiner, rows: pd.DataFrame, source: str) -> None:
         joiner.journal.note(f"The projection files' teams moved {moved:,} to other clubs.", "projected-club")
 
 
+def sides_of_the_league(rows: pd.DataFrame, num_clubs: int) -> set[str]:
+    """Which of ``bat`` and ``pit`` the projections list for the whole league."""
+    time = rows.groupby(["who", "side"]).playing_time.mean().groupby("side").sum()
+    return {side for side, total in time.items() if total >= _WHOLE_LEAGUE * num_clubs * SEASON_TIME[side]}
+
+
 def _moved_this_season(joiner: Joiner) -> set[str]:
     """A spring's projections must not undo the summer's trades."""
     winter, day = joiner.winter, joiner.keys.as_of
@@ -97,9 +104,20 @@ def _unsigned(joiner: Joiner, player: Player) -> str:
         return OUT
     day = joiner.keys.as_of
     has_market = joiner.keys.market or joiner.table or (day and joiner.winter.is_under_way(day))
+    return MARKET if _is_veteran(player) and not has_market else AT_LARGE
+
+
+def _is_veteran(player: Player) -> bool:
     # Service is an estimate, and says nothing of seasons abroad.
-    is_veteran = (player.service or 0) >= FREE_AGENT_YEARS - 0.5 or (player.age or 0) >= _VETERAN_AGE
-    return MARKET if is_veteran and not has_market else AT_LARGE
+    return (player.service or 0) >= FREE_AGENT_YEARS - 0.5 or (player.age or 0) >= _VETERAN_AGE
+
+
+def _passed_over(teamless: list[Player]) -> dict[str, float]:
+    """Files bear no date, so the WAR that is still unsigned tells how late in the winter they were made."""
+    left = [player for player in teamless if _is_veteran(player) and player.total_war >= _WANTED]
+    lateness = float(np.interp(sum(player.total_war for player in left), _WAR_UNSIGNED, (1, 0)))
+    # A past winter's market is played again from its start.
+    return {player.id: lateness for player in left if lateness and player.status != "free"}
 
 
 def _is_paid(player: Player) -> bool:
@@ -162,7 +180,7 @@ def _put_on_terms(joiner: Joiner, arrivals: set[str]) -> None:
     kinds = {player.id: control_kinds(player.service or 0.0, season) for player in unpaid}
     young = [replace(p, kind=cast(Kind, kinds[p.id][0])) for p in unpaid if kinds[p.id]]
     veterans = [player for player in unpaid if not kinds[player.id]]
-    terms = joiner.winter.contracts.all_terms(veterans) if veterans else []
+    terms = joiner.contracts.all_terms(veterans) if veterans else []
     joiner.state = state.with_players(
         [
             *map(joiner.with_estimate, young),

@@ -1,17 +1,24 @@
 """Projection files: everyone's forecast."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from heapq import nlargest
+from statistics import fmean
 
 from engine.model.adjustments import marked
 from engine.model.notes import listed
 from engine.model.player import Player
-from projections.baseball.forecast.outside import projected_players, usable_rows
+from projections.baseball.forecast.outside import BLEND_WEIGHT, projected_players, usable_rows
 from projections.baseball.sources.listings import Export
 from scenarios.sports.baseball.joining.joiner import Joiner
-from scenarios.sports.baseball.joining.present import place
+from scenarios.sports.baseball.joining.present import SEASON_TIME, place, sides_of_the_league
+from scenarios.sports.baseball.joining.scale import FEWEST_MATCHED, likeness
 
 _WORTH_EXPLAINING = 1.0
 _ROOKIE_AGE = 24.0
+# What our forecasts give as many players as fill the active rosters.
+_NUM_BEST, BEST_PLAYERS_WAR = 780, 905.0
+_USUAL_SCALE, _LEAST_SCALE = 1.2, 0.5
 
 
 def project(joiner: Joiner, listings: list[Export]) -> None:
@@ -34,6 +41,11 @@ def project(joiner: Joiner, listings: list[Export]) -> None:
     ).citing(source, projected, "forecast")
     joiner.state = joiner.state.citing("an estimate", projected.keys() - known.keys(), "contract", "service")
     joiner.projected = set(projected)
+    scale = _scale(joiner, list(projected.values()), sides_of_the_league(rows, len(joiner.winter.teams)))
+    joiner.estimates = joiner.estimates.with_scales(dict.fromkeys(projected, scale))
+    if scale != 1:
+        text = f"The files give players {scale:.2f} times hotstove's WAR, so a win is priced that much lower."
+        joiner.journal.note(text, "price-scale")
     place(joiner, rows, source)
     use = "blended with" if joiner.keys.blend else "in place of"
     joiner.journal.note(
@@ -51,6 +63,30 @@ def project(joiner: Joiner, listings: list[Export]) -> None:
         doubtful = strangers[strangers.who.isna() | strangers.is_doubtful]
         for why in doubtful.why[doubtful.war >= _WORTH_EXPLAINING].head(10):
             joiner.journal.note(why, "unmatched", "warning")
+
+
+def _scale(joiner: Joiner, players: list[Player], whole_sides: set[str]) -> float:
+    """How much of the files' WAR makes one of ours. Clubs' money is the same whoever counts the wins."""
+    if whole_sides == SEASON_TIME.keys():
+        return round(max(best_players_war(players) / BEST_PLAYERS_WAR, _LEAST_SCALE), 2)
+    pairs = [(player, ours) for player in players if (ours := joiner.built_in(player))]
+    if len(pairs) < FEWEST_MATCHED:
+        return 1.0
+    weight = BLEND_WEIGHT if joiner.keys.blend else 1.0
+    return round(1 + (_USUAL_SCALE - 1) * weight * likeness(joiner, pairs), 2)
+
+
+def best_players_war(players: Iterable[Player]) -> float:
+    return sum(nlargest(_NUM_BEST, (player.total_war for player in players)))
+
+
+def plan_scale(joiner: Joiner) -> float:
+    """One scale for all the players whom a plan can have, of whom the files may project only some."""
+    players = joiner.state.candidates.values()
+    wars = {player.id: player.total_war for player in players if player.total_war > 0}
+    if not (joiner.scales and wars):
+        return 1.0
+    return round(fmean([joiner.scales.get(id_, 1.0) for id_ in wars], wars.values()), 2)
 
 
 def _rookie(player: Player, service: float) -> Player:

@@ -27,7 +27,7 @@ _OPINION, _MOST_OPINION = 0.6, 3.0
 _MORE_TIME, _NUM_REGULARS = 0.08, 12
 # Hitters get 57% of a league's WAR.
 _SIDES = {"bat": 0.57, "pit": 0.43}
-_FEWEST_MATCHED = 5
+FEWEST_MATCHED = 5
 _ROUNDING = 0.06
 
 
@@ -45,7 +45,7 @@ def valuation(joiner: Joiner) -> Valuation:
         pairs = [(p, ours) for p in players if (ours := joiner.built_in(p))]
         time = sum(joiner.rules.playing_time(player.sides[0]) for player in players)
         # Invented players have no scale to compare, and our own figures are on the league's already.
-        if time < SEASON_TIME[side] / 2 or len(pairs) < _FEWEST_MATCHED:
+        if time < SEASON_TIME[side] / 2 or len(pairs) < FEWEST_MATCHED:
             continue
         if not joiner.keys.blend and np.quantile([abs(p.war - q.war) for p, q in pairs], 0.75) < _ROUNDING:
             continue
@@ -57,12 +57,12 @@ def valuation(joiner: Joiner) -> Valuation:
     if not shares:
         return Valuation()
     difference = sum(map(fmean, differences.values())) / sum(_SIDES[side] for side in differences)
-    weight = fmean(_likeness(joiner, pairs) for pairs in matched.values())
+    weight = fmean(likeness(joiner, pairs) for pairs in matched.values())
     weight *= BLEND_WEIGHT if joiner.keys.blend else 1.0
     return Valuation(dict(shares), dict(present), difference, weight, joiner.keys.blend)
 
 
-def _likeness(joiner: Joiner, pairs: list[tuple[Player, Player]]) -> float:
+def likeness(joiner: Joiner, pairs: list[tuple[Player, Player]]) -> float:
     """From 0 to 1, how far the playing time is a published system's and not ours, which allows for more injuries."""
     regulars = sorted(pairs, key=lambda pair: -pair[0].war - pair[1].war)[:_NUM_REGULARS]
     times = np.array([[joiner.rules.playing_time(one.sides[0]) for one in pair] for pair in regulars])
@@ -93,7 +93,7 @@ def with_present_clubs(league: League, state: LeagueState, unknown: float) -> Le
 def still_true(notes: Iterable[Note], valued: Valuation, teams: Iterable[str]) -> tuple[Note, ...]:
     """The notes, less the warnings about stale data once the files have settled every club."""
     is_settled = all(math.isclose(valued.present.get(team, 0.0), 1) for team in teams)
-    stale = ("stale-rivals",) if valued.is_blended else ("stale-rivals", "stale-forecasts")
+    stale = ("stale-rivals",) if valued.is_blended else ("stale-rivals", "stale-forecasts", "stale-prices")
     return tuple(note for note in notes if not (is_settled and note.kind in stale))
 
 

@@ -1,5 +1,7 @@
+from io import StringIO
 from statistics import fmean
 
+import pandas as pd
 import pytest
 
 from engine.league.state import AT_LARGE, MARKET, OUT
@@ -153,3 +155,45 @@ def test_a_market_is_read_as_it_was_meant(build):
     assert "LF" in ramirez.positions
     assert "salary" in ramirez.estimates
     assert problem.bans == {"kurodhi01"}
+
+
+def whole_league(factor=1.0, teamless=()):
+    """All of 2015 by our own forecasts, with each WAR multiplied."""
+    rows = pd.read_csv(StringIO(projections(load_winter(2015).teams)))
+    rows = rows.assign(WAR=factor * rows.WAR, Team=rows.Team.mask(rows.id.isin(teamless)))
+    return rows.to_csv(index=False)
+
+
+def test_a_generous_system_raises_no_price(build):
+    plain, generous = (build(projections=whole_league(factor)).problem for factor in (1.0, 1.5))
+    for id_ in ("scherma01", "lestejo01", "martiru01", "seageky01"):
+        one, other = plain.by_id[id_], generous.by_id[id_]
+        assert other.war == pytest.approx(1.5 * one.war)
+        assert other.salary == pytest.approx(one.salary, rel=0.02)
+        assert generous.finances.price.value(other.war) == pytest.approx(
+            plain.finances.price.value(one.war), rel=0.02
+        )
+
+
+def test_a_few_strong_opinions_raise_prices(build):
+    rows = HEADER + "Russell Martin,,,,500,,7,\n"
+    assert build(projections=rows).problem.by_id["martiru01"].salary > 1.3 * (
+        build().problem.by_id["martiru01"].salary
+    )
+
+
+def test_a_man_left_unsigned_takes_less_and_plays_less(build):
+    winter = load_winter(2015)
+    held = (p for p in winter.players.values() if p.id in winter.held_by and p.id not in winter.on_market)
+    veterans = [player.id for player in held if (player.service or 0) >= 6 and player.war >= 1]
+    spring, autumn = (
+        build(model="depth", projections=whole_league(teamless=ids))
+        for ids in (("canoro01", "crispco01"), {*veterans, "crispco01"})
+    )
+    assert not noted(autumn, "passed-over")
+    assert "crispco01" in noted(spring, "passed-over")
+    late, early = (opening.problem.by_id["crispco01"] for opening in (spring, autumn))
+    assert late.salary < 0.8 * early.salary
+    assert late.war / early.war == pytest.approx(late.playing_time / early.playing_time)
+    assert late.war < 0.9 * early.war
+    assert spring.problem.by_id["canoro01"] == autumn.problem.by_id["canoro01"]
