@@ -4,68 +4,18 @@ import csv
 import json
 import re
 import shutil
-import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from hotstove import Market, optimize
-from tests.support.browser import NAMES, WIDTHS, layout_faults, watched
+from tests.support.browser import NAMES
 from tests.support.room import serving
+from tests.support.room_pages import fill, go, names, settled, shows
 from tests.support.small_market import write_scenario
 
 ROOT = Path(__file__).parents[3]
-PATIENCE = 180_000  # milliseconds, for a cold cache on a slow machine
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture
-def tabs(browser):
-    """Opens tabs, none of which may log an error or ask another server for anything."""
-
-    @contextmanager
-    def open_tabs(url, count=1, expected_fault=None):
-        with browser.new_context() as context:
-            context.set_default_timeout(PATIENCE)
-            pages, faults, requests = zip(*(watched(context) for _ in range(count)), strict=True)
-            for page in pages:
-                page.goto(url)
-            yield pages if count > 1 else pages[0]
-            assert [f for some in faults for f in some if not (expected_fault and expected_fault in f)] == []
-            assert [asked for some in requests for asked in some if not asked.startswith(url)] == []
-
-    return open_tabs
-
-
-def shows(page, selector, text):
-    expect(page.locator(f"body:not(.stale) {selector}").first).to_contain_text(text)
-
-
-def settled(page, widths=WIDTHS):
-    expect(page.locator(".waiting, .stale")).to_have_count(0)
-    assert page.locator("main .fault").all_inner_texts() == []
-    for width in widths:
-        assert layout_faults(page, width) == []
-
-
-def go(page, tab):
-    with page.expect_navigation():
-        page.get_by_role("navigation").get_by_text(tab).click()
-
-
-def fill(page, **fields):
-    for name, text in fields.items():
-        page.locator(f"dialog [name={name}]:enabled").fill(text)
-    page.click("dialog .primary")
-
-
-def names(page, section="#free"):
-    return page.locator(f"{section} tbody tr:visible td.name a").all_inner_texts()
 
 
 def test_two_tabs_the_command_line_and_a_restart(tabs, tmp_path, cli):
@@ -221,6 +171,7 @@ def test_names_stay_text_and_another_page_can_do_nothing(tabs, browser, tmp_path
         f'players = "players.csv"\nbudget = "$30M"\nmodel = "additive"\nobjective = "wins"\n'
         f"slots = {{ SS = {len(odd) + 1} }}\n"
         'assumptions = ["<img src=y>"]\n[[trades]]\nname = "<b id=x>"\nsend = ["ours"]\nreceive = ["theirs"]\n'
+        'future_cost = "$100,000"\n'
     )
     with serving(path) as room, tabs(room.url) as page:
         shows(page, "#assumed", "<img src=y>")
@@ -261,6 +212,7 @@ def test_names_stay_text_and_another_page_can_do_nothing(tabs, browser, tmp_path
         page.click("#trades >> text=Made")
         fill(page)
         shows(page, "#trades h2", "Trades made")
+        shows(page, "#trades tbody tr", "$100,000")
 
 
 def test_hockey_has_lines_and_cap_room(tabs, tmp_path):
@@ -273,133 +225,3 @@ def test_hockey_has_lines_and_cap_room(tabs, tmp_path):
         shows(page, ".rink", re.compile("Line 1.*Line 4.*Pair 3.*Goalies", re.S))
         shows(page, "#money", "under a cap of")
         settled(page)
-
-
-def tour(page, club, rival, own_man, their_man):
-    """Every part, on a real club. Events come last, since each has the board priced again."""
-    shows(
-        page,
-        ".figures",
-        re.compile(r"Playoff odds.*% \(\d+ to \d+%\).*with no signings.*left of a .*the tax line", re.S),
-    )
-    shows(page, "#signings td.key", "$")
-    settled(page)
-    target, price = (
-        names(page, "#signings")[0],
-        page.locator("#signings td.key").first.inner_text().split()[0],
-    )
-
-    go(page, "Board")
-    shows(page, "#targets tbody tr", "pts")
-    expect(page.locator("#free >> text=Pricing…")).to_have_count(0)
-    settled(page)
-    page.fill("#filters [name=name]", target)
-    shows(page, "#free tbody tr:visible", re.compile(rf"in the plan.*{re.escape(price)}.*pts", re.S))
-    page.click(f"#free >> text={target}")
-    expect(page.locator("#terms tbody tr")).to_have_count(7)
-    for part, words in (
-        ("#contract", "guaranteed"),
-        ("#time", "He plays"),
-        ("#without", "With him the plan has"),
-    ):
-        shows(page, part, words)
-    settled(page)
-    page.keyboard.press("/")
-    page.keyboard.type(f"{own_man}\n")
-    shows(page, "#record", re.compile(r"AVG.*Forecast", re.S))
-    shows(page, "#terms", "extension")
-    shows(page, "#without", "if he cannot play for us")
-    settled(page)
-
-    go(page, "Roster")
-    shows(page, "#depth", target)
-    assert page.locator(".diamond .card").count() == 8
-    shows(page, "#payroll", re.compile("Tax line.*under", re.S))
-    settled(page)
-
-    go(page, "League")
-    expect(page.locator("#standings tbody tr")).to_have_count(30)
-    shows(page, "#club", own_man)
-    page.click(f"#standings >> text={rival}")
-    shows(page, "#club", their_man)
-    settled(page)
-    page.click("text=Trade with them")
-    for man in (their_man, own_man):
-        page.locator(".picker label", has_text=man).click()
-    page.click("text=Judge it")
-    shows(page, "#judged", re.compile(rf"Our (gain|loss).*{their_man}.*Their (gain|loss).*{own_man}", re.S))
-    settled(page)
-    built = page.url
-    page.fill("#asking [name=target]", their_man)
-    page.select_option("#asking [name=count]", "1")
-    page.click("text=Find trades")
-    shows(page, "#ideas .deal", their_man)
-    settled(page)
-
-    go(page, "What if")
-    page.select_option("#suppose select", "ban")
-    page.fill("#whom input", target)
-    page.click("text=Try it")
-    shows(page, "#recorded tr:has(.tag)", "out in the what-if")
-    assert target in names(page, "#recorded")
-    assert target not in names(page, "#supposed")
-    settled(page)
-
-    page.goto(built)
-    page.click("text=We made this trade")
-    fill(page)
-    shows(page, "#latest", f"We traded {own_man}")
-    go(page, "Ledger")
-    shows(page, "#events", re.compile(r"\d% to \d"))
-    expect(page.locator(".trend circle")).to_have_count(2)
-    settled(page)
-    page.keyboard.press("u")
-    fill(page)
-    shows(page, "#events", "Undone")
-    assert page.inner_text("h1").endswith(club)
-
-
-def test_the_demo_from_the_command_line(tabs, tmp_path):
-    command = [
-        sys.executable,
-        "-m",
-        "hotstove",
-        "serve",
-        "--team",
-        "BOS",
-        "--season",
-        "2015",
-        "--port",
-        "0",
-        "--no-browser",
-    ]
-    with subprocess.Popen(
-        command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            url = server.stdout.readline()
-            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\n", url)
-            with tabs(url.strip()) as page:
-                ledger = tmp_path.resolve() / "bos-2015-war-room/scenario.ledger.jsonl"
-                shows(page, "#kept", str(ledger))
-                tour(page, "Boston Red Sox, 2015", "Philadelphia Phillies", "Mike Napoli", "Chase Utley")
-        finally:
-            server.send_signal(signal.SIGINT)
-            out, err = server.communicate()
-    assert (server.returncode, out, str(ledger) in err, "Traceback" in err) == (0, "", True, False)
-    assert [json.loads(line)["event"] for line in ledger.read_text().splitlines()] == ["trade", "undo"]
-
-
-def test_seattle_in_2026(tabs, tmp_path, shared):
-    folder = shared / "data/this-winter"
-    files = {
-        "projections": sorted(folder.glob("projections/steamer_2026_*")),
-        "roster": [
-            *sorted(folder.glob("rosterresource/*.json.gz")),
-            *folder.glob("rosterresource/six_*.csv"),
-        ],
-    }
-    keys = "".join(f"{key} = {json.dumps(list(map(str, paths)))}\n" for key, paths in files.items())
-    (path := tmp_path / "scenario.toml").write_text(f'team = "SEA"\nseason = 2026\nbudget = "$30M"\n{keys}')
-    with serving(path) as room, tabs(room.url) as page:
-        tour(page, "Seattle Mariners, 2026", "St. Louis Cardinals", "J. P. Crawford", "Lars Nootbaar")
