@@ -59,6 +59,7 @@ class Posting(BaseModel):
     amount: Text = ""
     years: Text = ""
     to: Text = ""
+    future_cost: Text = ""
     send: list[Text] = []
     receive: list[Text] = []
 
@@ -70,6 +71,7 @@ class Posting(BaseModel):
                 "receive": self.receive,
                 "partner": self.to or None,
                 "cash": self.amount or 0,
+                "future_cost": self.future_cost or None,
             }
         terms: dict[str, Any] = {"amount": self.amount or None}
         if self.kind not in ("budget", "undo"):

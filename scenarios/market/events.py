@@ -8,7 +8,7 @@ from numbers import Real
 
 from engine.league import League
 from engine.league.state import AT_LARGE, MARKET, LeagueState
-from engine.model.adjustments import at_price, injured, on_level_terms, unmarked
+from engine.model.adjustments import at_price, injured, marked, on_level_terms, unmarked
 from engine.model.contract import CONTROL
 from engine.model.errors import InputError
 from engine.model.notes import Note, Severity, dollars
@@ -64,8 +64,14 @@ def _names(side: Iterable[Mention] | None) -> str:
 def describe(event: Event) -> str:
     if event.event == "trade":
         cash = f" In cash, {cash_words(event.cash)}." if event.cash else ""
+        cost = event.future_cost or 0.0
+        rest = (
+            f" We also {'give up' if cost > 0 else 'get'} {dollars(abs(cost))} in future value."
+            if cost
+            else ""
+        )
         sent, received = _names(event.send), _names(event.receive)
-        return f"We traded {sent} to {event.to or 'another club'} for {received}.{cash}"
+        return f"We traded {sent} to {event.to or 'another club'} for {received}.{cash}{rest}"
     name, salary = event.name or event.player, dollars(event.salary or 0)
     term = f"{event.years} years, at {salary} in the first" if (event.years or 1) > 1 else salary
     return {
@@ -223,9 +229,8 @@ class MarketState:
                     f"{describe(event)} But {where_he_is(state, player)} Move him back, or delete this line."
                 )
         cash, later = event.cash or 0.0, event.cash_later or 0.0
-        terms = Trade(
-            f"{_names(event.send)} for {_names(event.receive)}", (), (), cash - later, later, event.to
-        )
+        name = f"{_names(event.send)} for {_names(event.receive)}"
+        terms = Trade(name, (), (), cash - later, later + (event.future_cost or 0.0), event.to)
         self._trades.append(with_packages(terms, *sides, state, self.opening.problem.finances))
 
     def _moved_by_trade(self, player: Player, club: str) -> Player:
@@ -259,9 +264,17 @@ class MarketState:
             return self._note(text, "warning", player)
         else:
             self.released.append(self.now(player))
+        self._changed[player.id] = self._once_released(self.now(player))
         self._last_trade.pop(player.id, None)
         self.signed.discard(player.id)
         self._places[player.id] = AT_LARGE
+
+    def _once_released(self, player: Player) -> Player:
+        """His contract ends, or stays on our books. In that case his next club pays only the minimum."""
+        is_paid = not replace(player, status="own").is_undecided
+        salary = self.opening.problem.rules.minimum_salary if is_paid else player.salary
+        terms = on_level_terms(player, salary, 1, self.opening.offseason.later_war)
+        return marked(replace(terms, is_settled=False, has_no_trade=False), "salary", "years")
 
     def _sign(self, player: Player, event: Event, status: str | None) -> None:
         for trade in self.opening.problem.trades:
@@ -326,7 +339,7 @@ class MarketState:
             players=tuple(players.values()),
             released=(*opening.released, *self.released),
             budget=budget,
-            locks=(opening.locks - self.gone) | self.signed,
+            locks=(opening.locks - self.gone - let_go) | self.signed,
             bans=((opening.bans - self.signed) | self.gone).intersection(players),
             trades=[
                 trade

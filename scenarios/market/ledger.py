@@ -13,6 +13,7 @@ from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from engine.model.errors import InputError
+from engine.model.money.finances import MAX_PAYROLL
 from engine.model.notes import Note
 from engine.model.player import MAX_CONTRACT_SEASONS, MAX_SALARY
 from engine.model.problem import MAX_PLAYERS_IN_TRADE
@@ -66,6 +67,8 @@ class Event(BaseModel):
         The term of a signing, and the club that got a man whom we lost, or that we traded with.
     cash, cash_later
         All that we pay in a trade, and the part of it that is salary kept in later seasons.
+    future_cost
+        The present value of whatever else we give up in a trade.
     namesakes
         How many others had his name, and a position or the WAR in common with him.
     club, scenario
@@ -86,6 +89,7 @@ class Event(BaseModel):
     receive: tuple[Mention, ...] | None = Field(default=None, max_length=MAX_PLAYERS_IN_TRADE)
     cash: float | None = Field(default=None, ge=-MAX_SALARY, le=MAX_SALARY)
     cash_later: float | None = Field(default=None, ge=-MAX_SALARY, le=MAX_SALARY)
+    future_cost: float | None = Field(default=None, ge=-MAX_PAYROLL, le=MAX_PAYROLL)
     budget: float | None = Field(default=None, ge=0)
     missed: float | None = Field(default=None, ge=0, le=1)
     positions: str | None = None

@@ -75,7 +75,7 @@ class Log(Tabular):
                 **event.model_dump(
                     include={"at", "event", "player", "name", "salary", "years", "to", "budget", "missed"}
                 ),
-                **event.model_dump(mode="json", include={"send", "receive", "cash"}),
+                **event.model_dump(mode="json", include={"send", "receive", "cash", "future_cost"}),
                 "words": describe(event),
                 "undone": event.event != "undo" and number not in standing,
             }
@@ -200,9 +200,20 @@ class LiveMarket:
         """We let him go. That declines an option or a tender, and a guaranteed salary is still paid."""
         return self.record("release", player)
 
-    def trade(self, send: Players, receive: Players, partner: str | None = None, cash: Amount = 0) -> Update:
-        """We made this trade, and both clubs change. ``cash`` is what we pay, and is negative when we are paid."""
-        return self._update("trade", partial(self._situation.record_trade, send, receive, partner, cash))
+    def trade(
+        self,
+        send: Players,
+        receive: Players,
+        partner: str | None = None,
+        cash: Amount = 0,
+        future_cost: Amount | None = None,
+    ) -> Update:
+        """We made this trade, and both clubs change. ``cash`` is what we pay, and is negative when we are paid.
+
+        ``future_cost`` is whatever else we give up. By default it is that of a listed trade of the same men.
+        """
+        terms = send, receive, partner, cash, future_cost
+        return self._update("trade", partial(self._situation.record_trade, *terms))
 
     def price(self, player: Player | str, salary: Amount) -> Update:
         """His first-year price changed. Later years scale alike."""

@@ -12,7 +12,14 @@ from engine.model.errors import InputError, did_you_mean
 from engine.model.notes import Note, counted, dollars
 from engine.model.player import Player
 from engine.model.problem import Problem
-from scenarios.analysis.trades.booking import Players, checked_cash, listed_players, proposed
+from scenarios.analysis.trades.booking import (
+    Players,
+    checked_cash,
+    listed_as,
+    listed_players,
+    proposed,
+    unlisted_cost,
+)
 from scenarios.analysis.trades.gains import later_cash, package_of
 from scenarios.build.stages import Opening, build_opening, club_named
 from scenarios.market.events import Amount, MarketState, amounts_of, describe, in_dollars, in_years
@@ -94,10 +101,15 @@ class Situation:
         return self._append(partial(self._judged, kind, player, amount, years, to))
 
     def record_trade(
-        self, send: Players, receive: Players, partner: str | None = None, cash: Amount = 0
+        self,
+        send: Players,
+        receive: Players,
+        partner: str | None = None,
+        cash: Amount = 0,
+        future_cost: Amount | None = None,
     ) -> Event:
         sides = listed_players(send), listed_players(receive)
-        return self._append(partial(self._judged_trade, *sides, partner, cash))
+        return self._append(partial(self._judged_trade, *sides, partner, cash, future_cost))
 
     def club_named(self, name: str) -> str:
         return club_named(self.scenario, name) if self.scenario else name
@@ -142,11 +154,20 @@ class Situation:
         state.check(event, player)
         return event, event, self._after(standing | {len(self.ledger.events) + 1: event})
 
-    def _judged_trade(self, send: Players, receive: Players, partner: str | None, cash: Amount) -> _Judged:
+    def _judged_trade(
+        self, send: Players, receive: Players, partner: str | None, cash: Amount, future_cost: Amount | None
+    ) -> _Judged:
         state, problem = self.state.league_state(), self.opening
         proposal = proposed(state, send, receive, partner and self.club_named(partner))
         paid = checked_cash(in_dollars(cash), problem)
         packages = [package_of(side, state, problem) for side in (proposal.send, proposal.receive)]
+        later, rest = round(float(later_cash(paid, *packages))), 0
+        if listed := listed_as(proposal, self.problem, paid):
+            later = 0 if paid == listed.cash else later  # a listed trade's cash is all this season's
+            rest = round(unlisted_cost(listed, proposal, state, problem))
+            rest = 0 if rest == later else rest  # an idea is listed with its later cash as its future cost
+        if future_cost is not None:
+            rest = round(checked_cash(in_dollars(future_cost), problem, "future cost"))
         event = Event.model_validate(
             {
                 "event": "trade",
@@ -154,7 +175,8 @@ class Situation:
                 "send": list(map(self._directory.marks, proposal.send)),
                 "receive": list(map(self._directory.marks, proposal.receive)),
                 "cash": paid or None,
-                "cash_later": round(float(later_cash(paid, *packages))) or None,
+                "cash_later": later or None,
+                "future_cost": rest or None,
                 **self._origin,
             }
         )

@@ -126,7 +126,7 @@ def every_trade(state, problem):
             cash = 1e5 * math.ceil(
                 round(least, 2) / 1e5
             )  # a round sum must not depend on the order of adding
-            if cash > most[0] or gain(ours, send, receive)[0] <= cash:
+            if cash > most[0] or gain(ours, send, receive)[0] < cash + 1e5:
                 continue
             now = min(max(cash, -max(_pay(receive), 5e6)), max(_pay(send), 5e6))
             held, budget = (
@@ -135,4 +135,4 @@ def every_trade(state, problem):
             )
             added = (_best_score(held, market, budget) - no_trade) / WEIGHT + _later(receive) - _later(send)
             found.append((added - (cash - now), {player.id for player in send + receive}, cash))
-    return sorted((one for one in found if one[0] > 0), key=lambda one: -one[0])
+    return sorted((one for one in found if one[0] >= 1e5), key=lambda one: -one[0])

@@ -28,7 +28,7 @@ _USAGE = {
     "sign": "sign PLAYER [--salary AMOUNT] [--years N]",
     "lose": "lose PLAYER [--to CLUB]",
     "release": "release PLAYER",
-    "trade": "trade --send PLAYER... --receive PLAYER... [--with CLUB] [--cash AMOUNT]",
+    "trade": "trade --send PLAYER... --receive PLAYER... [--with CLUB] [--cash AMOUNT] [--future-cost AMOUNT]",
     "price": "price PLAYER AMOUNT",
     "injure": "injure PLAYER SHARE (of the season missed: 0.5 or 50%)",
     "budget": "budget AMOUNT",
@@ -40,7 +40,7 @@ _USAGE = {
 _OPTIONS = {
     "sign": {"salary": "amount", "years": "years"},
     "lose": {"to": "to"},
-    "trade": {"with": "partner", "cash": "cash"},
+    "trade": {"with": "partner", "cash": "cash", "future-cost": "future_cost"},
 }
 _QUESTIONS = ("log", "plan", "help")
 _QUIT = (["quit"], ["exit"])

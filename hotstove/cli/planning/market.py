@@ -38,6 +38,10 @@ def market(
     cash: Annotated[
         str | None, typer.Option(help="With trade: what we pay, or are paid if it is negative.")
     ] = None,
+    future_cost: Annotated[
+        str | None,
+        typer.Option(help="With trade: whatever else we give up. Default: as the scenario lists it."),
+    ] = None,
     signings: Annotated[
         Path | None, typer.Option(help="With replay: a table of signings with dates.")
     ] = None,
@@ -63,7 +67,8 @@ def market(
         scenario, words = Path(words[0]), ["replay", *words[1:]]
     keys = {"transactions": transactions, "solver": solver, "seed": seed}
     actions = Actions(scenario, keys, as_json, verbose)
-    given = [("--salary", salary), ("--years", years), ("--to", to), ("--with", partner), ("--cash", cash)]
+    given = [("--salary", salary), ("--years", years), ("--to", to), ("--with", partner)]
+    given += [("--cash", cash), ("--future-cost", future_cost)]
     given += [*(("--send", name) for name in send or ()), *(("--receive", name) for name in receive or ())]
     terms = [word for option, value in given if value is not None for word in (option, value)]
     if words == ["replay"]:

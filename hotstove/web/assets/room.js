@@ -153,8 +153,8 @@ function propose(button) {
 }
 
 async function record() {
-  const { version, player, send, receive, to, amount, then } = pending, submit = one(".primary", form);
-  const given = pending.kind === "trade" ? { send, receive, to, amount } : { player };
+  const { version, player, send, receive, to, amount, future_cost, then } = pending, submit = one(".primary", form);
+  const given = pending.kind === "trade" ? { send, receive, to, amount, future_cost } : { player };
   const body = JSON.stringify({ version, ...given, ...Object.fromEntries(new FormData(form)) });
   submit.disabled = true;
   let answer;

@@ -12,7 +12,7 @@ from engine.model.notes import dollars
 from engine.model.player import MAX_SALARY, Player
 from engine.model.problem import MAX_PLAYERS_IN_TRADE, Problem, Trade
 from projections.files import find_player, name_key
-from scenarios.build.choices import where_he_is
+from scenarios.build.choices import where_he_is, with_packages
 
 Players = Player | str | Iterable[Player | str]
 
@@ -38,10 +38,25 @@ def cash_words(cash: float) -> str:
     )
 
 
-def checked_cash(cash: float, problem: Problem) -> float:
+def checked_cash(cash: float, problem: Problem, name: str = "cash") -> float:
     if not abs(cash) <= MAX_SALARY or 0 < abs(cash) < max(p.salary for p in problem.players) / 10_000:
-        raise InputError(f"The cash is ${cash:g}. Give dollars, as 2M, or -2M when we are paid.")
+        raise InputError(f"The {name} is ${cash:g}. Give dollars, as 2M, or -2M when we are paid.")
     return cash
+
+
+def listed_as(proposal: Proposal, problem: Problem, cash: float) -> Trade | None:
+    """The open trade of just these men. Of several, the one whose cash is nearest."""
+    ids = {player.id for player in (*proposal.send, *proposal.receive)}
+    same = (
+        one for one in problem.trades if not one.is_made and ids == {*one.send, *one.receive, *one.prospects}
+    )
+    return min(same, key=lambda one: abs(one.cash - cash), default=None)
+
+
+def unlisted_cost(trade: Trade, proposal: Proposal, state: LeagueState, problem: Problem) -> float:
+    """The ``future_cost`` that the scenario gives this trade, without its named prospects' worth."""
+    prospects = with_packages(Trade(""), proposal.send, proposal.receive, state, problem.finances)
+    return trade.future_cost - prospects.future_cost
 
 
 def find(state: LeagueState, query: Player | str, club: str | None = None) -> Player:

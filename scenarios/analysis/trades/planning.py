@@ -13,7 +13,7 @@ from engine.progress import listening, report
 from engine.simulation.chances import objective_event
 from engine.simulation.evaluation import Evaluation, evaluate
 from scenarios.analysis.plan import Plan
-from scenarios.analysis.trades.booking import Proposal, cash_words, with_trade
+from scenarios.analysis.trades.booking import Proposal, cash_words, unlisted_cost, with_trade
 from scenarios.analysis.trades.deal import CASH_STEP, Deal, Replan, about
 from scenarios.analysis.trades.desk import TradeDesk
 from scenarios.analysis.trades.judging import judge
@@ -175,11 +175,10 @@ class Planner:
             tuple(state.players[id_] for id_ in ids)
             for ids in ((*trade.send, *ours), (*trade.receive, *theirs))
         )
-        prospects = with_packages(Trade(""), send, receive, state, desk.problem.finances).future_cost
         holders = {state.holder(player.id) for player in receive}
         partner = trade.partner if holders <= {trade.partner} or not desk.knows(trade.partner) else None
-        deal = judge(desk, Proposal(send, receive, partner), is_quick=is_quick)
-        return replace(deal, cash=trade.cash, future_cost=trade.future_cost - prospects)
+        deal = judge(desk, proposal := Proposal(send, receive, partner), is_quick=is_quick)
+        return replace(deal, cash=trade.cash, future_cost=unlisted_cost(trade, proposal, state, desk.problem))
 
 
 def _obstacle(problem: Problem, deal: Deal) -> str:

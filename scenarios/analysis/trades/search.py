@@ -15,7 +15,7 @@ from engine.model.player import Player
 from engine.progress import report
 from scenarios.analysis.plan import Plan, outlook
 from scenarios.analysis.trades.booking import Proposal, check_partner, find
-from scenarios.analysis.trades.deal import A_MODEL, Deal
+from scenarios.analysis.trades.deal import A_MODEL, CASH_STEP, Deal
 from scenarios.analysis.trades.desk import TradeDesk
 from scenarios.analysis.trades.judging import judge
 from scenarios.analysis.trades.planning import Planner, desk_notes
@@ -225,11 +225,11 @@ def _confirmed(planner: Planner, proposal: Proposal, request: Request) -> Deal |
                 )
             )
         )
-    is_good = deal.our_gain > 0 and abs(deal.cash) <= usual_cash(desk)
+    is_good = deal.our_gain >= CASH_STEP and abs(deal.cash) <= usual_cash(desk)
     if not (deal.accepts and (is_good or request.names_a_player)):
         return None
     deal = planner.around(deal, league)
-    return deal if deal.plan and (deal.plan.gain > 0 or request.names_a_player) else None
+    return deal if deal.plan and (deal.plan.gain >= CASH_STEP or request.names_a_player) else None
 
 
 def find_trades(planner: Planner, request: Request) -> Trades:

@@ -185,6 +185,32 @@ def test_a_traded_man_can_be_released_and_a_signed_one_traded(winter):
     assert market.desk.state.holder("f1") == "NYA"
 
 
+@pytest.mark.parametrize("man", ["c1", "c2"])
+def test_a_released_man_who_is_traded_back_is_paid_his_contract_once(winter, man):
+    winter.write_text(KEYS + f'lock = "{man}"\nban = "f1"')
+    market = hotstove.Market(winter)
+    before, minimum = market.plan.evaluation.accounts, market.problem.rules.minimum_salary
+    market.release(man)
+    market.lose(man, to="NYA")
+    plan = market.trade([], man).plan
+    assert market.state.holder(man) == market.state.team
+    assert plan.spend == before.spend + minimum
+    assert sum(plan.evaluation.accounts.payrolls[1:]) == sum(before.payrolls[1:])
+
+
+@pytest.mark.parametrize(
+    ("words", "cost"), [((), 3e6), (("--cash", "2M"), 3e6), (("--future-cost", "1M"), 1e6)]
+)
+def test_a_listed_trade_keeps_its_future_cost_when_it_is_recorded(cli, winter, words, cost):
+    winter.write_text(KEYS + FARM + '[[trades]]\nsend = "Our Kid"\nreceive = "y3"\nfuture_cost = "$3M"')
+    (kid,) = hotstove.Market(winter).trade_worths(["Our Kid"])
+    cli("market", winter, "trade", "--send", "Our Kid", "--receive", "y3", *words)
+    winter.write_text(KEYS + FARM)
+    (made,) = hotstove.Market(winter).problem.trades
+    assert made.future_cost == pytest.approx(kid.surplus + cost)
+    assert f"We also give up ${cost / 1e6:g}M" in cli("market", winter, "log").out
+
+
 def test_a_table_that_shows_a_recorded_trade_does_not_count_it_twice(winter):
     hotstove.Market(winter).trade("c2", "y3", cash="1M")
     table = TABLE.replace("own,1M,2.0,1,,", "trade,1M,2.0,1,NYA,").replace(
