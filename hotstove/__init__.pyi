@@ -35,8 +35,6 @@ from engine.sports.hockey import nhl as nhl
 from hotstove.calls import best_plans as best_plans
 from hotstove.calls import budget_frontier as budget_frontier
 from hotstove.calls import league as league
-from hotstove.calls import load_problem as load_problem
-from hotstove.calls import optimize as optimize
 from hotstove.calls import pareto_frontier as pareto_frontier
 from hotstove.calls import pick_rates as pick_rates
 from hotstove.calls import replay as replay
@@ -47,6 +45,8 @@ from hotstove.free_agents import contracts as contracts
 from hotstove.market import Market as Market
 from hotstove.models import pyomo_model as pyomo_model
 from hotstove.models import write_model as write_model
+from hotstove.optimizing import load_problem as load_problem
+from hotstove.optimizing import optimize as optimize
 from hotstove.report import write_report as write_report
 from hotstove.trading import judge_trade as judge_trade
 from hotstove.trading import trades as trades

@@ -1,4 +1,4 @@
-"""The public questions. Each opens its source, applies the ledger, and hands the problem to an analysis."""
+"""The other public questions. Each opens its source, applies the ledger, and hands the problem to an analysis."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -6,16 +6,14 @@ from pathlib import Path
 from typing import TypeVar, Unpack
 
 from engine.model.errors import InputError
-from engine.model.problem import Problem
 from hotstove.market import Market
 from scenarios.analysis import alternatives, pareto, robustness
 from scenarios.analysis.alternatives import Alternatives
 from scenarios.analysis.league import LeagueTable
-from scenarios.analysis.plan import Plan, best_plan
 from scenarios.analysis.robustness import PickRates
 from scenarios.analysis.values import MAX_VALUED, Values, Years, terms_asked
 from scenarios.market.events import in_dollars
-from scenarios.market.live import league_table, with_verdicts
+from scenarios.market.live import league_table
 from scenarios.market.replay import Replay, replay_winter
 from scenarios.market.situation import Source, open_situation
 from scenarios.schema.keywords import ScenarioKeys
@@ -24,36 +22,6 @@ MAX_PLANS = 500
 MAX_DRAWS = 10_000
 
 Item = TypeVar("Item")
-
-
-def load_problem(source: Source = None, **keys: Unpack[ScenarioKeys]) -> Problem:
-    """The problem of a scenario, given as a file, an object or keys, with its ledger applied."""
-    return open_situation(source, keys).problem
-
-
-def optimize(
-    source: Source = None,
-    *,
-    time_limit: float | None = None,
-    bound: bool = False,
-    **keys: Unpack[ScenarioKeys],
-) -> Plan:
-    """The best plan for a scenario, with its ledger applied.
-
-    Parameters
-    ----------
-    source
-        A scenario file, a ``Scenario`` or a ``Problem``. May be left out if ``keys`` say enough.
-    time_limit
-        Seconds of solving after which the best roster so far is returned. Ctrl-C does the same.
-    bound
-        Whether to spend a few more seconds on a close limit to the score, where the objective is a simulated chance.
-    keys
-        Scenario keys, such as ``team``, ``season``, ``budget``, ``solver`` and ``seed``. They replace the source's.
-    """
-    situation = open_situation(source, keys)
-    plan = best_plan(situation.problem, situation.params, time_limit, bound)
-    return with_verdicts(plan, situation, is_quick=time_limit is not None)
 
 
 def league(source: Source = None, *, club: str | None = None, **keys: Unpack[ScenarioKeys]) -> LeagueTable:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
+from engine.assignment import linear_sum_assignment
 from engine.model.player import Player
 from engine.model.rules import Model, Rules
 from engine.model.solution import Pick, Roster

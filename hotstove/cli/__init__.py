@@ -1,10 +1,7 @@
 """The command line: gathers the commands, and turns users' faults into messages and exit statuses."""
 
-import atexit
-import gc
 import io
 import sys
-from functools import cache
 
 import typer
 
@@ -12,6 +9,7 @@ from engine.model.errors import InfeasibleError, InputError
 from hotstove.cli import data, serve
 from hotstove.cli.batch import backtest, sweep
 from hotstove.cli.planning import league, market, new, optimize, plans, trades, value
+from hotstove.cli.startup import tune_process
 from hotstove.cli.studies import abilities, contracts, evaluate, odds, project, xg
 from hotstove.cli.terminal import show_error, show_json
 
@@ -43,17 +41,9 @@ for command in (
     app.add_typer(command.app)
 
 
-@cache
-def _spare_the_collector() -> None:
-    """By default it sweeps the libraries' objects again and again while they load, and once more on the way out."""
-    gc.set_threshold(1_000_000)  # more than they all make
-    gc.callbacks.append(lambda *_: gc.set_threshold(100_000))
-    atexit.register(gc.freeze)
-
-
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    _spare_the_collector()
+    tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # names have accents, whatever the locale
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -2,22 +2,27 @@
 
 import math
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from engine.model.notes import dollars
 from engine.model.player import Player
-from hotstove.cli.planning.trades_view import show_verdicts
 from hotstove.cli.terminal import say, show_table
 from hotstove.plan_words import cap_words, decisions, odds_words, value_for_money
 from hotstove.wording import ESTIMATE, chance, chance_labels, marked, names, starred, terms_words
 from scenarios.analysis.plan import Plan
 from scenarios.analysis.plan.newcomers import CALL_UPS, REPLACEMENT_LEVEL
-from scenarios.market.live import Update
+
+if TYPE_CHECKING:
+    from scenarios.market.live import Update
 
 
 def show_plan(plan: Plan, with_chart: bool = True) -> None:
     say(plan.recommendation, "bold")
     _show_arrivals(plan)
-    show_verdicts(plan.verdicts)
+    if plan.verdicts:
+        from hotstove.cli.planning.trades_view import show_verdicts
+
+        show_verdicts(plan.verdicts)
     _show_outlook(plan)
     if with_chart:
         _show_chart(plan)
@@ -28,7 +33,7 @@ def show_plan(plan: Plan, with_chart: bool = True) -> None:
     say(plan.proof)
 
 
-def show_update(update: Update) -> None:
+def show_update(update: "Update") -> None:
     say(update.event, "bold")
     if update.added or update.dropped:
         changes = [

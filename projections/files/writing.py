@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from fsspec.implementations.local import LocalFileSystem
 
 from engine.model.errors import InputError
 from projections.files.cells import NEEDS_GUARD
@@ -63,6 +62,8 @@ def write_table(frame: pd.DataFrame, path: str | Path | None = None, *, overwrit
         elif suffix == ".xlsx":
             draft.write_bytes(_workbook(frame))
         else:
+            from fsspec.implementations.local import LocalFileSystem  # slow to load
+
             text = _csv(frame)
             with LocalFileSystem().open(str(draft), "wb", compression="infer") as file:
                 # Without a byte-order mark, Excel shows accents wrongly.

@@ -11,8 +11,8 @@ from highspy import Highs, HighsModelStatus, ObjSense
 from pyomo.core import Objective
 from pyomo.core.expr import LinearExpression
 from pyomo.repn.plugins.standard_form import LinearStandardFormCompiler, StandardFormFormat
-from scipy.optimize import linear_sum_assignment
 
+from engine.assignment import linear_sum_assignment
 from engine.simulation.pool import EMPTY, Floats, Pool, Seats
 from solvers.clock import Clock
 from solvers.forms import Linear

@@ -112,8 +112,7 @@ def show_verdicts(verdicts: Sequence[Verdict]) -> None:
         say(f"  {verdict.words}")
         _show_gains(verdict.deal)
         say(f"  {verdict.deal.answer}")
-    if verdicts:
-        say(A_MODEL)
+    say(A_MODEL)
 
 
 def show_worths(worths: Sequence[TradeWorth], unit: str = "wins") -> None:

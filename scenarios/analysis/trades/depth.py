@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from engine.assignment import linear_sum_assignment
 from engine.model.player import Player
 from engine.model.rules import Model, Rules, is_veteran
 from engine.simulation import kernels

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from engine.assignment import linear_sum_assignment
 from engine.model.problem import Problem
 from engine.simulation.pool import Pool
 from solvers import solve

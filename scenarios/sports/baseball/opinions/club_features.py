@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from engine.assignment import linear_sum_assignment
 from engine.model.player import Player
 from engine.sports.baseball import HITTERS, PITCHERS, mlb
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.special import ndtr
 
+from engine.assignment import linear_sum_assignment
 from engine.evaluators.base_out import runs_per_game
 from engine.model.notes import Note
 from engine.model.player import Player, Side
