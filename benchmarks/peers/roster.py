@@ -17,7 +17,13 @@ from engine.sports.baseball import mlb
 from solvers import solve
 
 _SEASONS = 2**20
-_BATCH = 8192  # keeps NumPy's arrays in cache
+_BATCH = 16384  # keeps NumPy's arrays in cache
+
+
+def _rows(count: int) -> np.ndarray:
+    """Like the kernel's, these start on a cache line."""
+    spare = np.empty(count * _BATCH + 16, dtype=np.float32)
+    return spare[-spare.ctypes.data % 64 // 4 :][: count * _BATCH].reshape(count, _BATCH)
 
 
 def _with_numpy(roster: Roster, rules: Rules) -> np.ndarray:
@@ -25,34 +31,38 @@ def _with_numpy(roster: Roster, rules: Rules) -> np.ndarray:
     workloads = pool.workloads
     chosen, planned, _ = plan(pool.seats(roster), pool.seat_slot, workloads)
     rate, men = workloads.rate[chosen].astype(np.float32), np.arange(len(chosen))[:, None]
-    is_planned = planned > 1e-9
-    turns: list = [
-        (man, role, np.float32(planned[role, man]) if is_planned[role + 1 :, man].any() else None)
-        for role, man in np.argwhere(is_planned)
-    ]
-    turns += [(man, role, None) for man, role in sorted(np.argwhere(rate > 0), key=lambda at: -rate[*at])]
+    shares = np.argwhere(planned > 1e-9).tolist()
+    last = {man: role for role, man in shares}
+    turns = [(man, role, None if role == last[man] else planned[role, man]) for role, man in shares]
+    spare = sorted(np.argwhere(rate > 0).tolist(), key=lambda at: -rate[*at])
+    turns += [(man, role, None) for man, role in spare if role != last.get(man)]
+    final = {role: turn for turn, (_, role, _) in enumerate(turns)}
+    rates = np.array([rate[man, role] for man, role, _ in turns])
     tables = stratified_draws(pool, 1)[workloads.side[chosen]]
     tables[:, 0] *= workloads.share[chosen, None]
     runs = sliding_window_view(np.concatenate([tables, tables[..., :BLOCK]], axis=2), BLOCK, axis=2)
 
-    war, given = np.zeros(_SEASONS, dtype=np.float32), np.empty(_BATCH, dtype=np.float32)
-    unfilled, limit = np.empty((len(rules.roles), _BATCH), dtype=np.float32), np.empty_like(given)
+    war, (limit,) = np.empty(_SEASONS, dtype=np.float32), _rows(1)
+    left, unfilled, given = _rows(len(men)), _rows(len(rules.roles)), _rows(len(turns))
+    steps = [
+        (left[man], unfilled[role], given[turn], most, turn < final[role])
+        for turn, (man, role, most) in enumerate(turns)
+    ]
     for batch in war.reshape(-1, _BATCH):
         starts = rng.integers(LEVELS, size=(2, len(men), _BATCH // BLOCK))
         available, noise = (runs[men, kind, starts[kind]].reshape(-1, _BATCH) for kind in (0, 1))
-        left, unfilled[:] = available.copy(), workloads.supply[:, None]
-        for man, role, most in turns:
-            his, open_ = left[man], unfilled[role]
-            np.minimum(his, open_, out=given)
+        left[:], unfilled[:] = available, workloads.supply.astype(np.float32)[:, None]
+        for his, open_, time, most, is_read_again in steps:
+            np.minimum(his, open_, out=time)
             if most is not None:
                 limit.fill(most)  # the minimum of two arrays is vectorised, and that with a number is not
-                np.minimum(given, limit, out=given)
-            his -= given
-            open_ -= given
-            given *= rate[man, role]
-            batch += given
-        available -= left
-        batch += np.einsum("ij,ij->j", noise, np.sqrt(available, out=available))
+                np.minimum(time, limit, out=time)
+            his -= time
+            if is_read_again:
+                open_ -= time
+        np.matmul(rates, given, out=batch)
+        np.subtract(available, left, out=left)
+        batch += np.einsum("ij,ij->j", noise, np.sqrt(left, out=left))
     return war
 
 
