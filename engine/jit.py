@@ -12,7 +12,8 @@ from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, codegen, compiler, registry, serialize, types
+from numba.core import caching, cgutils, codegen, compiler, registry, serialize, types
+from numba.core.extending import intrinsic
 from numba.core.runtime import rtsys
 
 from engine.progress import present_check
@@ -20,6 +21,8 @@ from engine.progress import present_check
 Function = TypeVar("Function", bound=Callable[..., Any])
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
+
+_CACHE_LINE = 64
 
 
 class _WithChecksum(caching.CompileResultCacheImpl):
@@ -103,6 +106,31 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return compile_
+
+
+def _scratch(_: Any, shape: Any, dtype: Any) -> Any:
+    """``np.empty`` for a kernel's vector loops. The shape is a tuple.
+
+    The array starts on a cache line, so no vector straddles two. The compiler learns that it overlaps no other
+    array, which it would otherwise test before each loop.
+    """
+    kind = types.Array(dtype.dtype, len(shape), "C")
+
+    def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        from numba.np.arrayobj import _empty_nd_impl, _parse_shape
+
+        aligned = context.subtarget(get_preferred_array_alignment=lambda _: _CACHE_LINE)
+        array = _empty_nd_impl(aligned, builder, kind, _parse_shape(context, builder, shape, arguments[0]))
+        signature = cgutils.ir.FunctionType(cgutils.voidptr_t, [cgutils.voidptr_t])
+        data_of = cgutils.get_or_insert_function(builder.module, signature, "NRT_MemInfo_data")
+        data_of.return_value.add_attribute("noalias")
+        array.data = builder.bitcast(builder.call(data_of, [array.meminfo]), array.data.type)
+        return array._getvalue()
+
+    return kind(shape, dtype), build
+
+
+scratch: Any = intrinsic(_scratch)
 
 
 def num_threads() -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy import float32, int16, int32, uint32, uint64
 from numpy.typing import NDArray
 
-from engine.jit import kernel
+from engine.jit import kernel, scratch
 from engine.league.arrays import LANES, QUANTILE_BITS, Layout
 from engine.league.strength import HOME_WIN_RATE
 
@@ -69,7 +69,7 @@ def _visit(draws: Array, chances: Array, park: int, pair_wins: Array, row: int, 
 def _play_games(layout: Layout, keys: Array, rating: Array, wins: Array, pair_wins: Array) -> None:
     pairs, series = layout.pairs, layout.series
     # Games are played in 16 bits, which doubles the lanes of a vector. One hash serves two seasons.
-    hashes, chances = np.empty(LANES // 2, int32), np.empty((2, LANES), int16)
+    hashes, chances = scratch((LANES // 2,), int32), scratch((2, LANES), int16)
     draws = hashes.view(np.int16)
     for club in range(len(wins)):
         for lane in range(LANES):
@@ -193,13 +193,13 @@ def play(
     num_clubs, bracket, num_seeds = len(ratings), layout.bracket, layout.num_seeds
     final = len(bracket) - 1
     num_places = bracket[final, 2] + 1
-    keys = np.empty((2, LANES), uint32)
-    rating, strength = np.empty((num_clubs, LANES), float32), np.empty((num_places, LANES), float32)
-    order, place = np.empty((num_clubs, LANES), int32), np.empty((num_clubs, LANES), int32)
+    keys = scratch((2, LANES), uint32)
+    rating, strength = scratch((num_clubs, LANES), float32), scratch((num_places, LANES), float32)
+    order, place = scratch((num_clubs, LANES), int32), scratch((num_clubs, LANES), int32)
     # A place in the bracket holds ``256 * precedence + club``: the lower number hosts.
-    entrant, rank = np.empty((num_places, LANES), int32), np.empty((num_clubs, LANES), int32)
-    wins, ties = np.empty((num_clubs, LANES), int16), np.empty((3, num_clubs, LANES), int16)
-    pair_wins = np.empty((layout.num_league_pairs * layout.breaks_ties_on_record + 1, LANES), int16)
+    entrant, rank = scratch((num_places, LANES), int32), scratch((num_clubs, LANES), int32)
+    wins, ties = scratch((num_clubs, LANES), int16), scratch((3, num_clubs, LANES), int16)
+    pair_wins = scratch((layout.num_league_pairs * layout.breaks_ties_on_record + 1, LANES), int16)
 
     for block in range(start, stop, LANES):
         counted = min(LANES, stop - block)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.jit import kernel
+from engine.jit import kernel, scratch
 from engine.simulation.pool import Floats, Seats, Workloads
 
 Draws = NDArray[np.float32]
@@ -159,8 +159,13 @@ def _queue(chosen: Integers, rate: Floats, planned: Floats, turns: Floats) -> in
                 count += 1
     num_planned = count
     for man in range(len(chosen)):
+        # His turn without a limit used up either his time or the role's, so he needs no other there.
+        last = -1
         for role in range(rate.shape[1]):
-            if rate[chosen[man], role] > 0:
+            if planned[role, man] > _NO_TIME:
+                last = role
+        for role in range(rate.shape[1]):
+            if rate[chosen[man], role] > 0 and role != last:
                 at = count
                 while at > num_planned and turns[at - 1, 2] < rate[chosen[man], role]:
                     for column in range(4):
@@ -178,9 +183,9 @@ def _play(
 ) -> None:
     """Plays a block of seasons for each row of ``starts``. A side's noise is per square root of time."""
     num_men, num_roles = len(chosen), len(workloads.supply)
-    left, unfilled = np.empty((num_men, BLOCK), np.float32), np.empty((num_roles, BLOCK), np.float32)
+    left, unfilled = scratch((num_men, BLOCK), np.float32), scratch((num_roles, BLOCK), np.float32)
+    total = scratch((BLOCK,), np.float32)
     for block in range(len(starts)):
-        total = war[block * BLOCK :]
         for man in range(num_men):
             side, share = workloads.side[chosen[man]], np.float32(workloads.share[chosen[man]])
             first = np.uint32(starts[block, min(side, starts.shape[1] - 1), 0])
@@ -207,6 +212,8 @@ def _play(
             for season in range(BLOCK):
                 played = max(share * draws[side, 0, first + season] - left[man, season], np.float32(0))
                 total[season] += draws[side, 1, second + season] * np.sqrt(played)
+        for season in range(BLOCK):
+            war[np.uint32(block * BLOCK) + season] = total[season]
 
 
 @kernel()

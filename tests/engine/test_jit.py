@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from engine.jit import kernel
+from engine.jit import kernel, scratch
 
 SOURCE = "from engine.jit import kernel\n\n\n@kernel()\ndef double(number):\n    return 2 * number\n"
 
@@ -47,3 +47,19 @@ def _both(values):
 def test_a_kernel_serves_python_and_other_kernels():
     assert _both.py_func(np.ones(2)).tolist() == _both(np.ones(2)).tolist() == [5, 5]
     assert len(_scaled.part.signatures) <= 1  # none if the caller came from the cache
+
+
+@kernel()
+def _numbered(rows):
+    table = scratch((rows, 3), np.int16)
+    for row in range(rows):
+        for column in range(3):
+            table[row, column] = 3 * row + column
+    return table
+
+
+def test_scratch_arrays_start_on_a_cache_line_and_share_no_memory():
+    tables = [_numbered(rows) for rows in range(1, 20)]
+    for table in tables:
+        assert table.ctypes.data % 64 == 0
+        assert table.ravel().tolist() == list(range(table.size))
