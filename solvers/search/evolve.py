@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 from deap import algorithms, base, tools
-from scipy.optimize import linear_sum_assignment
 
+from engine.assignment import linear_sum_assignment
 from engine.progress import report
 from engine.simulation.pool import EMPTY
 from solvers.prepared import PreparedProblem, SolverResult, fresh_seed

@@ -7,8 +7,8 @@ which only the best need be seated and scored.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from engine.assignment import linear_sum_assignment
 from engine.simulation.pool import EMPTY, Floats
 from solvers.scoring import Genomes
 from solvers.search.local import WORTH_A_MOVE, Search

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from engine.assignment import linear_sum_assignment
 from engine.simulation.allocation import claims
 from engine.simulation.pool import EMPTY, Floats
 from solvers.forms import Linear
