@@ -83,9 +83,7 @@ def test_another_clubs_payroll_is_not_taken_for_ours(folder):
 
 def test_a_file_that_cannot_be_read_is_passed_over_with_its_error(cli, folder, tmp_path):
     tracker = folder / "data.json"
-    tracker.write_text(
-        tracker.read_text().replace('"med_years": 1', '"YearsTotal": "some", "med_years": 1', 1)
-    )
+    tracker.write_text(tracker.read_text().replace('"med_years"', '"YearsTotal": "some", "med_years"', 1))
     written = cli("new", "SEA", 2027, tmp_path / "sea", "--from", folder, "--json").json
     (row,) = [row for row in written["files"] if row["path"] == str(tracker)]
     assert row["key"] is None
