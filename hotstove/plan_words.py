@@ -6,6 +6,7 @@ from itertools import groupby
 
 from engine.model.contract import CONTROL, Exit, ExitKind
 from engine.model.money.exits import is_a_move
+from engine.model.money.surplus import worth_keeping
 from engine.model.notes import chance, counted, dollars
 from engine.model.player import Player
 from engine.simulation.chances import objective_event
@@ -14,6 +15,7 @@ from hotstove.wording import marked, names
 from scenarios.analysis.plan import Plan
 from scenarios.analysis.plan.sheets import CapSheet
 
+_WORTH_A_TRADE = 2e6
 _POOR_VALUE = 0.5  # of what a typical club's dollars buy
 
 
@@ -62,7 +64,15 @@ def decisions(plan: Plan) -> Iterator[tuple[str, str]]:
     def option(player: Player) -> str:
         stays = f", kept through arbitration at {dollars(player.arbitration_salary or 0)}"
         buyout = f", buyout {dollars(player.buyout)}" if player.buyout else ""
-        return pay(player) + buyout + (stays if player.id in roster.arbitrated else "")
+        return pay(player) + buyout + (stays if player.id in roster.arbitrated else for_sale(player))
+
+    def for_sale(player: Player) -> str:
+        """The plan has better uses for his pay, but other clubs would give something for him."""
+        finances = plan.problem.finances
+        worth = worth_keeping(player, finances.price, finances.discount_rate)
+        return (
+            f", but try a trade first, as his surplus is {dollars(worth)}" if worth >= _WORTH_A_TRADE else ""
+        )
 
     def listing(players: Iterable[Player], money: Callable[[Player], str]) -> str:
         wars = {player: marked(player, "war", f"{player.total_war:z.1f}") + " WAR" for player in players}
@@ -76,7 +86,9 @@ def decisions(plan: Plan) -> Iterator[tuple[str, str]]:
     groups = {
         "Take up the option on": listing(plan.exercised, pay),
         "Decline the option on": listing((p for p in plan.declined if p.kind not in CONTROL), option),
-        "Do not tender": listing((p for p in plan.declined if p.kind == "arbitration"), pay),
+        "Do not tender": listing(
+            (p for p in plan.declined if p.kind == "arbitration"), lambda p: pay(p) + for_sale(p)
+        ),
         "To make room, let go": ", ".join(
             filter(
                 None,

@@ -95,7 +95,7 @@ def run() -> list[Row]:
         joiners = {(season, system): _joined(season, system, Path(name)) for season, system in files}
     groups = {f"2017-23, {system}": [joiners[season, system] for season in _SEASONS] for system in _SYSTEMS}
     steamer = groups["2017-23, steamer"]
-    ours = fmean(best_players_war(joiner.winter.players.values()) for joiner in steamer)
+    ours = fmean(best_players_war(p.total_war for p in joiner.winter.players.values()) for joiner in steamer)
     return [
         Row("Our forecasts of the best players, 2017-23", "BEST_PLAYERS_WAR", ours, BEST_PLAYERS_WAR, "WAR"),
         *(

@@ -25,6 +25,7 @@ class ScenarioKeys(TypedDict, total=False):
     roster: _Files
     market: _File
     projections: _Files
+    projections_season: int | None
     blend: bool | None
     forecast: str | None
     war: _Files

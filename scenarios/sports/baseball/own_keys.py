@@ -19,6 +19,7 @@ class BaseballKeys(Keys):
     roster: Files = ()
     market: File | None = None
     projections: Files = ()
+    projections_season: Whole | None = None
     blend: bool = False
     forecast: Annotated[str, Word] | None = None
     war: Files = ()
@@ -37,5 +38,17 @@ class BaseballKeys(Keys):
             yield "players and roster both say whom the club holds. Keep one."
         if self.blend and not self.projections:
             yield "blend is true, but there is nothing to blend. Name files under projections."
+        if self.projections_season and not self.projections:
+            yield "projections_season is given, but no projections are. Name files under projections."
+        season = common.get("season")
+        if (
+            self.projections_season
+            and isinstance(season, int)
+            and season - self.projections_season not in (0, 1)
+        ):
+            yield (
+                f"projections_season is {self.projections_season}, and a plan for {season} takes projections of "
+                f"{season} or {season - 1}. Mend the year, or export newer ones."
+            )
         if self.as_of and self.season_games:
             yield "as_of takes the season's length from its game log. Drop season_games."

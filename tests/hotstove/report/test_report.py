@@ -149,6 +149,19 @@ def test_a_trade_in_mid_season_with_estimates_and_retrosheet(opened):
         assert page.inner_text("body").count(RETROSHEET_NOTICE) == 1
 
 
+def test_a_declined_option_with_surplus_is_worth_a_trade(opened):
+    others = [
+        Player("o", "Shortstop 5", ("SS",), "own", 4e6, 1.5, 1.0, kind="club-option"),
+        Player("p", "Shortstop 6", ("SS",), "own", 4e6, 0.5, 1.0, kind="club-option"),
+    ]
+    finances = Finances(dollars_per_win=8e6)
+    plan = optimize(small_problem([("Shortstop 2", 8e6, 5.0)], others=others, budget=0, finances=finances))
+    with opened(plan, 2) as page:
+        text = page.inner_text("body")
+        assert "Shortstop 5 (1.5 WAR, $4M, but try a trade first, as his surplus is $8M)" in text
+        assert "Shortstop 6 (0.5 WAR, $4M)" in text
+
+
 def test_the_money_adds_up_with_a_trade_a_declined_option_and_tax(opened):
     others = [
         Player("t", "Shortstop 4", ("SS",), "trade", 3e6, 5.0, 1.0),

@@ -106,9 +106,18 @@ class Joiner:
             who = export.rows[column].map(self.projected_ids(column)).astype("str").fillna(who)
         return replace(export, rows=export.rows.assign(who=who.mask(export.rows.id.notna(), export.rows.who)))
 
+    @property
+    def projections_season(self) -> int:
+        return self.keys.projections_season or self.winter.season
+
+    @property
+    def has_old_projections(self) -> bool:
+        """Last season's tell how good each man is, and nothing of this winter's moves or injuries."""
+        return self.projections_season < self.winter.season
+
     @cached_property
     def projections(self) -> list[Export]:
-        season, paths = self.winter.season, self.keys.projections
+        season, paths = self.projections_season, self.keys.projections
         return [
             self._taken_in(one) for path in paths for one in read_projections(path, season, self.spellings)
         ]

@@ -18,6 +18,7 @@ from engine.sports.baseball import RESERVE_LIST, benefits, minimum_salary
 from projections.baseball.forecast.players import side_name
 from projections.baseball.offseason.control.service import control_kinds
 from projections.baseball.sources.listings import Export
+from projections.files import name_key
 from projections.files.publishers.payrolls import Payroll
 from scenarios.sports.baseball.joining import contracts, rosters
 from scenarios.sports.baseball.joining.joiner import MEND, Joiner
@@ -154,6 +155,10 @@ def _id_of(joiner: Joiner, entry: Entry, projected: dict[str, str], taken: dict[
         return same
     if man.is_known or not own_id:
         return man.id
+    teammates = (players[id_] for id_, club in joiner.projected_clubs.items() if club == entry.club)
+    bearers = [player.id for player in teammates if name_key(player.name) == name_key(contract.name)]
+    if len(bearers) == 1 and not contract.side:
+        return bearers[0]
     bearer = players.get(man.id)
     is_other = bearer and contract.side not in (None, *(side_name(side.positions) for side in bearer.sides))
     return f"{man.id}-{own_id}" if is_other or taken.setdefault(man.id, own_id) != own_id else man.id
@@ -250,6 +255,8 @@ def _place(joiner: Joiner, claims: Sequence[_Claim], places: dict[str, str], sou
 
 def _is_newer_than_projections(joiner: Joiner, payroll: Payroll) -> bool:
     """A projection file has no date, but what it says cannot be newer than the file is."""
+    if joiner.has_old_projections and payroll.season == joiner.winter.season:
+        return True
     saved = (payroll.saved or _NEVER).timestamp()
     return all(path.stat().st_mtime < saved for path in joiner.keys.projections)
 

@@ -48,7 +48,7 @@ def place(joiner: Joiner, rows: pd.DataFrame, source: str) -> None:
     fixed = {*joiner.table, *_moved_this_season(joiner)}
     places = {id_: club for id_, club in joiner.projected_clubs.items() if id_ not in fixed}
     places |= {id_: _unsigned(joiner, before.players[id_]) for id_ in sorted(teamless - fixed)}
-    if whole_sides:
+    if whole_sides and not joiner.has_old_projections:
         joiner.passed_over = _passed_over([joiner.state.players[id_] for id_ in sorted(teamless - fixed)])
     places |= _without_the_absent(joiner, whole_sides, fixed)
     # A table lists all of our players.
@@ -100,7 +100,7 @@ def _moved_this_season(joiner: Joiner) -> set[str]:
 
 
 def _unsigned(joiner: Joiner, player: Player) -> str:
-    if player.total_war < _WANTED:
+    if player.total_war < _WANTED or joiner.has_old_projections:
         return OUT
     day = joiner.keys.as_of
     has_market = joiner.keys.market or joiner.table or (day and joiner.winter.is_under_way(day))
@@ -131,7 +131,7 @@ def _without_the_absent(joiner: Joiner, whole_sides: set[str], fixed: set[str]) 
         if id_ in joiner.projected or id_ in fixed or player.status == "free":
             continue
         side = side_name(player.positions)
-        if side in whole_sides:
+        if side in whole_sides and not joiner.has_old_projections:
             joiner.absent[id_] = player
         if (side in whole_sides or (state.places[id_], side) in joiner.listed_sides) and not _is_paid(player):
             places[id_] = OUT

@@ -1,14 +1,17 @@
 """Projection files: everyone's forecast."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from heapq import nlargest
 from statistics import fmean
+
+import pandas as pd
 
 from engine.model.adjustments import marked
 from engine.model.notes import listed
 from engine.model.player import Player
 from projections.baseball.forecast.outside import BLEND_WEIGHT, projected_players, usable_rows
+from projections.baseball.forecast.uncertainty import age_forward
 from projections.baseball.sources.listings import Export
 from scenarios.sports.baseball.joining.joiner import Joiner
 from scenarios.sports.baseball.joining.present import SEASON_TIME, place, sides_of_the_league
@@ -30,6 +33,15 @@ def project(joiner: Joiner, listings: list[Export]) -> None:
         }
     exports, known = joiner.projections, joiner.state.players
     rows = usable_rows(exports, known, listed_at)
+    fresh = rows
+    if joiner.has_old_projections:
+        rows = _a_year_on(rows, known)
+        joiner.journal.note(
+            f"The projections are for {joiner.projections_season}, and each man is aged a year. They know nothing "
+            f"of how he played in {joiner.projections_season}. Export {joiner.winter.season}'s as soon as you can.",
+            "old-projections",
+            "warning",
+        )
     projected = projected_players(rows, known, joiner.rules, blend=joiner.keys.blend)
     debuted = set(rows.who[~rows.is_prospect])
     # Our data end some seasons back, and a man who came up since has served about half of them.
@@ -41,7 +53,7 @@ def project(joiner: Joiner, listings: list[Export]) -> None:
     ).citing(source, projected, "forecast")
     joiner.state = joiner.state.citing("an estimate", projected.keys() - known.keys(), "contract", "service")
     joiner.projected = set(projected)
-    scale = _scale(joiner, list(projected.values()), sides_of_the_league(rows, len(joiner.winter.teams)))
+    scale = _scale(joiner, fresh, projected.values())
     joiner.estimates = joiner.estimates.with_scales(dict.fromkeys(projected, scale))
     if scale != 1:
         text = f"The files give players {scale:.2f} times hotstove's WAR, so a win is priced that much lower."
@@ -65,19 +77,26 @@ def project(joiner: Joiner, listings: list[Export]) -> None:
             joiner.journal.note(why, "unmatched", "warning")
 
 
-def _scale(joiner: Joiner, players: list[Player], whole_sides: set[str]) -> float:
+def _a_year_on(rows: pd.DataFrame, known: Mapping[str, Player]) -> pd.DataFrame:
+    """A token row is dropped, since a man who was to miss last season may well play in this one."""
+    rows = rows[~rows.is_token].assign(age=rows.age + 1)
+    ages = rows.who.map({id_: player.age for id_, player in known.items()}).astype(float)
+    return rows.assign(war=age_forward(rows.war, ages.fillna(rows.age).fillna(_ROOKIE_AGE) - 1, rows.side, 1))
+
+
+def _scale(joiner: Joiner, rows: pd.DataFrame, players: Iterable[Player]) -> float:
     """How much of the files' WAR makes one of ours. Clubs' money is the same whoever counts the wins."""
-    if whole_sides == SEASON_TIME.keys():
-        return round(max(best_players_war(players) / BEST_PLAYERS_WAR, _LEAST_SCALE), 2)
-    pairs = [(player, ours) for player in players if (ours := joiner.built_in(player))]
-    if len(pairs) < FEWEST_MATCHED:
-        return 1.0
-    weight = BLEND_WEIGHT if joiner.keys.blend else 1.0
-    return round(1 + (_USUAL_SCALE - 1) * weight * likeness(joiner, pairs), 2)
+    if sides_of_the_league(rows, len(joiner.winter.teams)) == SEASON_TIME.keys():
+        wars = rows.groupby(["who", "side"]).war.mean().groupby("who").sum()
+        scale = max(best_players_war(wars) / BEST_PLAYERS_WAR, _LEAST_SCALE)
+    else:
+        pairs = [(player, ours) for player in players if (ours := joiner.built_in(player))]
+        scale = 1 + (_USUAL_SCALE - 1) * likeness(joiner, pairs) if len(pairs) >= FEWEST_MATCHED else 1.0
+    return round(1 + (scale - 1) * (BLEND_WEIGHT if joiner.keys.blend else 1.0), 2)
 
 
-def best_players_war(players: Iterable[Player]) -> float:
-    return sum(nlargest(_NUM_BEST, (player.total_war for player in players)))
+def best_players_war(wars: Iterable[float]) -> float:
+    return float(sum(nlargest(_NUM_BEST, wars)))
 
 
 def plan_scale(joiner: Joiner) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from statistics import fmean
 
@@ -51,7 +51,8 @@ def valuation(joiner: Joiner) -> Valuation:
             continue
         shares[club] += _SIDES[side]
         matched[club] += pairs
-        if (club, side) in joiner.listed_sides or (joiner.table and club == state.team):
+        is_listed = (club, side) in joiner.listed_sides and not joiner.has_old_projections
+        if is_listed or (joiner.table and club == state.team):
             present[club] += _SIDES[side]
         differences[side].append(_difference(joiner, pairs) * SEASON_TIME[side])
     if not shares:
@@ -90,11 +91,16 @@ def with_present_clubs(league: League, state: LeagueState, unknown: float) -> Le
     return replace(league, clubs=clubs, notes=still_true(league.notes, state.valuation, league.teams))
 
 
-def still_true(notes: Iterable[Note], valued: Valuation, teams: Iterable[str]) -> tuple[Note, ...]:
-    """The notes, less the warnings about stale data once the files have settled every club."""
-    is_settled = all(math.isclose(valued.present.get(team, 0.0), 1) for team in teams)
-    stale = ("stale-rivals",) if valued.is_blended else ("stale-rivals", "stale-forecasts", "stale-prices")
-    return tuple(note for note in notes if not (is_settled and note.kind in stale))
+def still_true(notes: Iterable[Note], valued: Valuation, teams: Collection[str]) -> tuple[Note, ...]:
+    """The notes, less the warnings about stale data once the files have settled or valued every club."""
+
+    def is_whole(shares: Mapping[str, float]) -> bool:
+        return all(math.isclose(shares.get(team, 0.0), 1) for team in teams)
+
+    untrue = ["stale-rivals"] if is_whole(valued.present) else []
+    if is_whole(valued.shares) and not valued.is_blended:
+        untrue += ["stale-forecasts", "stale-prices"]
+    return tuple(note for note in notes if note.kind not in untrue)
 
 
 def on_one_scale(league: League, state: LeagueState, model: Model) -> League:

@@ -12,6 +12,7 @@ import pandas as pd
 from engine.model.errors import InputError
 from engine.model.notes import listed
 from projections.baseball.sources.clubs import club_named, clubs_of
+from projections.baseball.sources.lahman import last_season
 from projections.files import name_key
 from projections.files.publishers.exports import read_exports
 from projections.files.publishers.payrolls import Payroll, read_payroll
@@ -55,8 +56,11 @@ class Verdict:
 def choose(downloads: Sequence[Download], team: str, season: int) -> list[Verdict]:
     """A verdict on each download, in their order."""
     verdicts = {}
+    has_projections = any(one.contents == "projections" and not _why_not(one, season) for one in downloads)
     for download in downloads:
-        reason = _why_not(download, season)
+        # Last season's projections know more than built-in data that end before the season before it.
+        stands_in = download.contents == "projections" and not has_projections and last_season() < season - 2
+        reason = _why_not(download, season - stands_in)
         verdicts[download.path] = Verdict(download, None if reason else _KEYS[download.contents], reason)
 
     def taken(key: Key) -> list[Download]:

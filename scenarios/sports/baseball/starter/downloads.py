@@ -63,6 +63,9 @@ class Download:
     last_day: date | None = None
     fault: str = ""
 
+    def is_before(self, season: int) -> bool:
+        return bool(self.seasons) and season not in self.seasons and season - 1 in self.seasons
+
 
 def survey(places: Iterable[Path]) -> list[Download]:
     """``places`` are files, or folders to look through with their subfolders."""

@@ -71,6 +71,8 @@ def _file_keys(verdicts: Sequence[Verdict], team: str, season: int) -> dict[str,
             keys.setdefault(verdict.key, []).append(verdict.download.path.as_posix())
         elif verdict.key:
             keys[verdict.key] = verdict.download.path.as_posix()
+        if verdict.key == "projections" and verdict.download.is_before(season):
+            keys["projections_season"] = season - 1
     if not keys:
         known = [f"{one.download.path}: {one.reason}" for one in verdicts if one.download.contents]
         remedy = "Download a payroll, projections or a list of free agents, or leave out --from."

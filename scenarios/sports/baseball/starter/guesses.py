@@ -56,6 +56,9 @@ def _of_forecasts(state: LeagueState, verdicts: Collection[Verdict], season: int
         yield Guess(f"Every player's WAR is hotstove's own forecast, from seasons up to {known}.", remedy)
         return
     for verdict in verdicts:
+        if verdict.key == "projections" and verdict.download.is_before(season):
+            yield Guess(f"Every player's WAR is his projection for {season - 1}, aged a year.", remedy)
+            break
         if verdict.key == "projections" and not verdict.download.seasons:
             text = f"{listed(files)} name no season, and are taken to be of {season}."
             yield Guess(text, "If they are older, export them again.")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import hotstove
+from projections.baseball.sources.lahman import last_season
 from scenarios.sports.baseball.starter import downloads
 from scenarios.sports.baseball.starter.choosing import choose
 from scenarios.sports.baseball.starter.downloads import survey
@@ -112,3 +113,19 @@ def test_the_real_downloads_of_2026(shared):
         "steamer_2026_pitchers.csv.gz",
     ]
     assert len(taken) == 2 + 24 + 1
+
+
+@pytest.mark.skipif(last_season() >= 2025, reason="the built-in data know more than 2026's projections")
+def test_last_seasons_projections_stand_in(cli, shared, tmp_path):
+    places = [
+        shared / "data/this-winter" / name
+        for name in ("projections", "rosterresource/SEA_2027_autumn_extract.csv")
+    ]
+    written = cli("new", "SEA", 2027, tmp_path, *(f"--from={place}" for place in places), "--json").json
+    taken = [Path(row["path"]).name for row in written["files"] if row["key"] == "projections"]
+    assert taken == ["steamer_2026_hitters.csv.gz", "steamer_2026_pitchers.csv.gz"]
+    assert "projections_season = 2026" in Path(written["scenario"]).read_text()
+    ours = [p for p in hotstove.load_problem(written["scenario"]).players if p.status == "own"]
+    # The page gives him a namesake's id.
+    assert [p.positions for p in ours if p.name == "Carlos Vargas"] == [("RP",)]
+    assert next(p.playing_time for p in ours if p.name == "Bryan Woo") == pytest.approx(195, abs=1)

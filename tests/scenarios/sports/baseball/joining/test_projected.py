@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from engine.league.state import AT_LARGE, MARKET, OUT
+from engine.model.errors import InputError
 from projections.baseball.forecast.players import side_name
 from projections.baseball.offseason.built_in import load_winter
 from scenarios.build.stages import build_opening
@@ -197,3 +198,19 @@ def test_a_man_left_unsigned_takes_less_and_plays_less(build):
     assert late.war / early.war == pytest.approx(late.playing_time / early.playing_time)
     assert late.war < 0.9 * early.war
     assert spring.problem.by_id["canoro01"] == autumn.problem.by_id["canoro01"]
+
+
+def test_last_seasons_projections_are_aged_and_free_nobody(tmp_path):
+    path = tmp_path / "steamer_2014.csv"
+    path.write_text(
+        HEADER + "Robinson Cano,SEA,,,600,,4,\nFelix Hernandez,SEA,1,0,,1,0,\nKyle Seager,,,,600,,3,\n"
+    )
+    scenario = Scenario(team="SEA", season=2015, budget=0, horizon=1, objective="wins", projections=path)
+    opening = build_opening(scenario.replace(projections_season=2014))
+    players, built_in = opening.state.players, load_winter(2015).players
+    assert players["canoro01"].war == pytest.approx(4 * (0.88 - 0.11 / 4))  # what is kept from 31 to 32
+    assert players["hernafe02"].war == built_in["hernafe02"].war
+    assert opening.state.places["seageky01"] != MARKET
+    assert [note.severity for note in opening.problem.notes if note.kind == "old-projections"] == ["warning"]
+    with pytest.raises(InputError, match="projections of 2015 or 2014"):
+        scenario.replace(projections_season=2013)
