@@ -144,7 +144,9 @@ def claims(pool: Pool, eligible: NDArray[np.bool_]) -> Floats:
         return pool.worth
     workloads, worth = pool.workloads, np.where(eligible, pool.worth, 0.0)
     ours = np.flatnonzero([player.status == "own" for player in pool.players]).astype(np.int32)
-    prices = kernels.role_prices(ours, worth[ours].argmax(axis=1).astype(np.int32), workloads)
+    # No slot's limits bind the prices: with every starter kept from relieving, a start would seem worth little.
+    unlimited = np.where(workloads.of_pick == EMPTY, workloads.of_pick, workloads.side[workloads.of_pick])
+    prices = kernels.role_prices(ours, np.zeros_like(ours), workloads._replace(of_pick=unlimited))
     edge = np.maximum((workloads.rate - 0.8 * prices).max(axis=1), 0.1 * workloads.top_rate)
     used = np.append(workloads.time * edge, 0.0)[workloads.of_pick].sum(axis=2) * eligible
     has_job = np.append([slot.roles is not None for slot in pool.rules.slots], False)[: worth.shape[1]]

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 from benchmarks.support.pools import synthetic_players
 from engine.league import typical_league
@@ -13,8 +14,9 @@ from engine.model.money.accounts import accounts, weighed_cost
 from engine.model.money.finances import Finances
 from engine.model.problem import Problem
 from engine.model.rules import Role, Slot, replacement_players
-from engine.simulation.allocation import allocate
+from engine.simulation.allocation import allocate, claims
 from engine.simulation.evaluation import evaluate
+from engine.simulation.pool import Pool
 from engine.simulation.seasons import simulate_roster
 from engine.sports.baseball import mlb
 from solvers import Session, SolveParams, solve
@@ -164,6 +166,16 @@ def test_a_spare_starter_relieves_where_the_rotation_has_no_innings_for_him():
     session.solve(problem.replace(bans=["ace"]))  # so that he comes in by a swap, and not from the MILP
     for solution in (session.solve(problem), solve(problem)):
         assert {pick.player.id: pick.slot for pick in solution.roster.picks}["second"] == "RP"
+
+
+def test_a_good_starter_has_the_claim_to_the_rotation_where_a_swingman_could_relieve():
+    slots = (Slot("SP", 2, ("SP",), roles=("SP",)), Slot("RP", 2, ("RP",), max_time=90))
+    rules = replace(SMALL, slots=slots, roles=(Role("SP", "SP", 400), Role("RP", "RP", 200)))
+    loads = ("ace", 5, 200), ("second", 1.9, 160), ("swing", 0.65, 70), ("scrub", 0.1, 30)
+    men = [own(id_, "SP", war, playing_time=time) for id_, war, time in loads]
+    pool = Pool(men, rules, "depth")
+    _, seats = linear_sum_assignment(claims(pool, pool.eligible)[:, pool.seat_slot], maximize=True)
+    assert pool.seat_slot[seats].tolist() == [0, 0, 1, 1]
 
 
 @pytest.mark.parametrize("objective", ["wins", "cost", "win-target"])
