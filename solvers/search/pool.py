@@ -1,9 +1,7 @@
-"""A pool of good rosters, scored on common draws, that grows by swaps from its most promising members.
+"""A pool of good rosters that grows by swaps from its most promising members, and by pairing their halves.
 
-A roster's *merit* is its score as WAR, and its *promise* is that less a price on the money by which it exceeds the
-tightest limit. No legal roster has more merit than promise. So where players' worths add up, any roster that beats
-the best one known is reached through rosters that all promise more than that one's merit, though some of them cost
-too much. Worths nearly add up, so the search allows a margin.
+Where players' worths add up, any roster that beats the best one known is reached through rosters that all promise
+more than that one's merit, though some of them cost too much. Worths nearly add up, so the search allows a margin.
 """
 
 import math
@@ -13,25 +11,20 @@ from functools import reduce
 
 import numpy as np
 
-from engine.simulation.moments import random_keys
 from engine.simulation.pool import EMPTY, Floats
 from solvers.scoring import Genomes
 from solvers.search.halves import Halves, halves_of, joined, reseated
-from solvers.search.local import Search
-from solvers.search.moves import Flags
+from solvers.search.ranking import MARGIN, PULL, RankedRosters
 from solvers.search.swaps import Numbers, SwapGrid
 
-_MARGIN = 0.1  # WAR
-_ROUGH_MARGIN = 0.1  # more, for a roster that has not been simulated
+_WORTH_A_ROUND = 0.02  # WAR
+_ROUGH_MARGIN = 0.1  # WAR: more margin, for a roster that has not been simulated
 _SHARE_OF_PRICES = 0.8  # injuries make time cheaper than it is in the plan
-_PULL = 0.3  # toward the limit, as a share of the price of money
 _OPTIMISM = 0.15  # WAR: by about this much the guess at a signing errs upward
-_MISS_PENALTY = 4.0
 _MOST_HALVED, _MOST_HALVES, _MOST_CROSSED = 2048, 48, 12
 _DOMINANCE = 10.0
 _NEARLY = 0.01  # WAR: merit is only the tangent of the score
 _MOST_ARRIVALS = 400
-_PRICES = np.append(0.0, np.geomspace(0.02, 50, 80))  # of money, as multiples of the market's
 
 
 @dataclass(frozen=True)
@@ -46,191 +39,8 @@ class Effort:
 COLD, WARM, QUICK = Effort(40, 768, 2), Effort(12, 192, 2), Effort(6, 96, 1)
 
 
-class RosterPool:
-    """``rows`` has a record for each roster. A roster keeps every rule, except perhaps those on money and chance."""
-
-    def __init__(self, search: Search, genomes: Genomes) -> None:
-        self.search, self._seen = search, set[int]()
-        num_genes, num_men = genomes.shape[1], search.num_men
-        keys = random_keys(num_men + num_genes - search.num_seats)
-        self._switch_keys, self._keys = keys[:-num_men], keys[-num_men:].copy()
-        self._keys[search.loose_rules.is_stopgap] = self._keys[-2] + 1
-        self._keys[len(search.forms.index) :] = 0
-        fields = ("mean", "variance", "field_rank", "chance", "miss", "least_unspent", "candidate_adds")
-        self.rows = np.empty(
-            0,
-            [
-                ("genome", np.int32, num_genes),
-                ("totals", float, search.books.of_men.shape[1]),
-                *((name, float) for name in fields),
-                ("key", np.int64),
-                ("signings", np.int64),
-                ("is_vetted", bool),
-                ("is_expanded", bool),
-            ],
-        )
-        self._taste, self._rate, self._rebate, self._slope = 0.0, 0.0, 0.0, 1.0
-        self.add(genomes)
-
-    def add(self, genomes: Genomes, is_reseated: bool = False) -> None:
-        """Scores those that have a new set of men, or that may have seated a known set better."""
-        search = self.search
-        men, switches = np.hsplit(genomes, [search.num_seats])
-        keys = self._keys[men].sum(axis=1) + switches @ self._switch_keys
-        new = list(range(len(keys))) if is_reseated else self._unseen(keys)
-        self._seen.update(keys[new].tolist())
-        rows = np.zeros(len(new), self.rows.dtype)
-        rows["genome"], rows["key"], rows["totals"] = (
-            genomes[new],
-            keys[new],
-            search.books.totals(genomes[new]),
-        )
-        rows["signings"] = (self._keys * search.is_free)[men[new]].sum(axis=1)
-        rows["mean"], rows["variance"], _, rows["field_rank"], rows["chance"] = search.scorer.on_field(
-            genomes[new]
-        )
-        rows["is_vetted"], rows["least_unspent"], rows["candidate_adds"] = (
-            not search.has_hurdle,
-            np.inf,
-            np.inf,
-        )
-        whole = f"V{rows.itemsize}"  # copying field by field is ten times slower
-        self.rows = np.concatenate([self.rows.view(whole), rows.view(whole)]).view(rows.dtype)
-
-    def _unseen(self, keys: Numbers) -> list[int]:
-        firsts = dict(zip(reversed(keys.tolist()), range(len(keys) - 1, -1, -1), strict=True))
-        return sorted(number for key, number in firsts.items() if key not in self._seen)
-
-    def reprice(self, money: Floats) -> None:
-        """Changes the books' row for the man who is being priced, whom every roster has."""
-        man = self.search.candidate
-        self.rows["totals"] += money - self.search.books.of_men[man]
-        self.search = self.search.pricing(man, money)
-
-    def vet(self, numbers: Numbers) -> None:
-        """Checks the hurdle, which is costly. The roster that mends a miss joins the pool."""
-        rows = self.rows
-        if len(numbers := numbers[~rows["is_vetted"][numbers]]):
-            misses, mended, *figures = self.search.vet(rows["genome"][numbers])
-            rows["miss"][numbers], rows["least_unspent"][numbers], rows["candidate_adds"][numbers] = figures
-            rows["is_vetted"][numbers] = True
-            if misses.any():
-                mended = mended[misses > 0]
-                self.add(mended[self.search.keeps_rules(mended)])
-
-    def _misses(self, numbers: Numbers | slice, totals: Floats) -> Floats:
-        """By how much each of these rosters is known to miss the hurdle, if these are its totals."""
-        search, misses = self.search, self.rows["miss"][numbers]
-        if search.candidate == EMPTY or not search.has_hurdle:
-            return misses
-        adds = self.rows["candidate_adds"][numbers] - search.hurdle_rate * search.books.future(totals)
-        return np.maximum(misses, search.prepared.problem.hurdle - 1e-4 - adds)
-
-    def ranks(self, numbers: Numbers | slice, totals: Floats) -> Floats:
-        """Their scores with ties broken, or minus infinity where one is known to miss the hurdle or the chance."""
-        ranks = self.rows["field_rank"][numbers] - self.search.scorer.charges(totals)[1]
-        has_chance = self.rows["chance"][numbers] >= self.search.least_chance - 1e-7
-        return np.where(has_chance & (self._misses(numbers, totals) <= 0), ranks, -np.inf)
-
-    def fits(self, numbers: Numbers | slice, totals: Floats, room: float = 0.0) -> Flags:
-        """Whether they keep the money rules, and leave too little to do without a signing of little use."""
-        books = self.search.books
-        is_legal = books.excess(totals) <= room + books.rounding
-        return is_legal & (books.unspent(totals) + room < self.rows["least_unspent"][numbers])
-
-    def best(self, room: float = 0.0, least: float = -math.inf) -> int | None:
-        """The number of the best roster that is legal with this many dollars more, if it ranks above ``least``."""
-        while True:
-            rows = self.rows
-            ranks = self.ranks(slice(None), rows["totals"])
-            ranks[~self.fits(slice(None), rows["totals"], room)] = -np.inf
-            if not len(rows) or ranks[first := int(ranks.argmax())] <= least:
-                return None
-            if rows["is_vetted"][first]:
-                return first
-            leaders = np.argsort(-ranks, kind="stable")[:8]
-            self.vet(leaders[ranks[leaders] > -np.inf])
-
-    def aim(self, mean: float, variance: float) -> None:
-        """Makes merit the tangent of the score at a roster of this strength."""
-        search, scorer = self.search, self.search.scorer
-        problem, event = scorer.problem, scorer.event or scorer.constraint
-        self._slope, self._taste = scorer.tangent(event, mean, variance) if event else (1.0, 0.0)
-        if scorer.event:
-            self._rate, self._rebate = search.rates(self._slope)
-        elif problem.objective == "wins":
-            self._rate = scorer.weight / problem.remaining
-
-    def merits(self, rows: np.ndarray) -> Floats:
-        scorer, books, totals = self.search.scorer, self.search.books, rows["totals"]
-        if scorer.event is None:
-            return (rows["field_rank"] - scorer.charges(totals)[1]) * self._war_per_point
-        hurdles = scorer.total(scorer.charged_hurdles, rows["genome"])
-        tax = books.future(totals) - totals[:, books.later]
-        return self._merits(rows["mean"] - hurdles, rows["variance"], totals) - self._rate * tax
-
-    def _merits(self, mean: Floats, variance: Floats, totals: Floats) -> Floats:
-        """The part that is a sum over the men."""
-        books = self.search.books
-        money = self._rate * totals[:, books.later] - self._rebate * books.future_of_cuts(totals)
-        return mean + self._taste * variance - money
-
-    @property
-    def _war_per_point(self) -> float:
-        """Where the objective is not a chance."""
-        problem = self.search.scorer.problem
-        return (
-            1 / problem.remaining / (problem.finances.dollars_per_win if problem.objective == "cost" else 1.0)
-        )
-
-    @property
-    def _dollars_per_war(self) -> float:
-        problem = self.search.scorer.problem
-        return problem.finances.dollars_per_win * problem.remaining
-
-    def _wants(self, rows: np.ndarray) -> Floats:
-        """The WAR that each roster lacks for the least chance."""
-        if self.search.scorer.constraint is None:
-            return np.full(len(rows), -np.inf)
-        return (self.search.least_chance - rows["chance"]) / max(self._slope, 1e-4)
-
-    def _excess(self, totals: Floats, wants: Floats, room: float) -> Floats:
-        """A want of chance counts as the money that would buy it."""
-        books = self.search.books
-        if not books.rows and self.search.scorer.constraint:
-            return self._dollars_per_war * wants
-        return np.maximum(books.excess(totals) - room, self._dollars_per_war * wants)
-
-    def _price_of_money(self, merits: Floats, excess: Floats) -> float:
-        """In WAR for a dollar: the one at which the most that any roster promises is least."""
-        if not self.rows["is_expanded"].any() and excess.max() <= 0:
-            return 1 / self._dollars_per_war
-        order = np.argsort(excess)
-        front = order[merits[order] >= np.maximum.accumulate(merits[order])]
-        prices = _PRICES / self._dollars_per_war
-        return float(prices[(merits[front] - prices[:, None] * excess[front]).max(axis=1).argmin()])
-
-    def promises(self, room: float = 0.0) -> tuple[Floats, Floats, float]:
-        """Each roster's promise and excess, and the price of money."""
-        rows = self.rows
-        merits = self.merits(rows) - _MISS_PENALTY * self._misses(slice(None), rows["totals"]).clip(min=0)
-        excess = self._excess(rows["totals"], self._wants(rows), room)
-        price = self._price_of_money(merits, excess)
-        return merits - price * excess, excess, price
-
-    def leaders(self, level: float, room: float = 0.0) -> Numbers:
-        """The numbers of the rosters that promise about ``level`` or more, the best and the nearest to the limit first.
-
-        Of those that make the same signings for the same money, only the best counts.
-        """
-        promises, excess, price = self.promises(room)
-        hopeful = np.flatnonzero(promises >= level - _MARGIN)
-        hopeful = hopeful[np.argsort((_PULL * price * np.abs(excess) - promises)[hopeful], kind="stable")]
-        rows, books = self.rows, self.search.books
-        kinds = rows["signings"][hopeful] + (
-            books.before_tax(rows["totals"])[hopeful] / books.rounding / 1e3
-        ).round().astype(np.int64)
-        return hopeful[np.sort(np.unique(kinds, return_index=True)[1])]
+class RosterPool(RankedRosters):
+    """Ranked rosters that breed."""
 
     def grow(
         self,
@@ -264,7 +74,7 @@ class RosterPool:
 
     def improve(self, effort: Effort, room: float = 0.0) -> int | None:
         """Grows the pool until the best roster stops changing, and gives its number."""
-        self.rows["is_expanded"], stale, best = False, 0, self.best(room)
+        self.rows["is_expanded"], stale, best = False, 0.0, self.best(room)
         while stale < effort.patience and len(self.rows):
             if self.search.clock.has_run_out and best is not None:
                 break
@@ -280,8 +90,20 @@ class RosterPool:
                 best is None
                 and max(self.promises(room)[1].min(), 0.0) < least_excess - self.search.books.rounding
             )
-            stale = stale + 1 if best == last and not is_nearer else 0
+            if best != last or is_nearer:
+                stale = 0.0
+            else:
+                stale += 1 if best is None or effort.patience == 1 else self._staleness(best, room)
         return best
+
+    def _staleness(self, best: int, room: float) -> float:
+        """What a round with no gain counts for: half while a roster that promises more is still to be expanded."""
+        level = self.merits(self.rows[[best]])[0]
+        leaders = self.leaders(level, room)
+        hope = (
+            self.promises(room)[0][leaders[~self.rows["is_expanded"][leaders]]].max(initial=-np.inf) - level
+        )
+        return 0.5 if hope > _WORTH_A_ROUND else 1.0 if hope >= 0 else math.inf
 
     def dual_bound(self, effort: Effort) -> float:
         """The score of a legal roster with as much merit as the most that any roster promises.
@@ -320,7 +142,7 @@ class RosterPool:
         behind = np.empty(len(costs))
         behind[by_cost] = np.maximum.accumulate(merits[by_cost]) - merits[by_cost]
         kept = np.argsort(_DOMINANCE * behind + price * costs - merits, kind="stable")[:most]
-        halves = halves._replace(sources=order[halves.sources]).at(kept[behind[kept] <= _MARGIN])
+        halves = halves._replace(sources=order[halves.sources]).at(kept[behind[kept] <= MARGIN])
         if are_vetted:
             self.vet(halves.sources)
         return halves.at(self.rows["miss"][halves.sources] == 0)
@@ -431,7 +253,7 @@ class RosterPool:
         arrivals = arrivals if side is None else arrivals[search.sides[arrivals] != 1 - side]
         grid = search.grid(genomes, ~search.locked, arrivals, with_flips=True)
         hopes, excess = self._hopes(grid, parents, worths, room)
-        cells = np.flatnonzero(grid.is_open & (hopes - price * excess >= level - _MARGIN - _ROUGH_MARGIN))
+        cells = np.flatnonzero(grid.is_open & (hopes - price * excess >= level - MARGIN - _ROUGH_MARGIN))
         hopes, excess = hopes.ravel()[cells], excess.ravel()[cells]
         # A roster that may be the new best goes before one that only leads somewhere.
         urgency = (hopes - level).clip(0, 1) * (excess <= search.books.rounding)
@@ -439,7 +261,7 @@ class RosterPool:
         urgency += (
             _OPTIMISM * grid.is_among(~search.is_free, ~search.is_spare).ravel()[cells % grid.is_open[0].size]
         )
-        cells = cells[np.argsort(price * (excess + _PULL * np.abs(excess)) - hopes - urgency)]
+        cells = cells[np.argsort(price * (excess + PULL * np.abs(excess)) - hopes - urgency)]
         children = genomes[:0]
         for first in range(0, len(cells), 8 * most):
             swaps = grid.at(cells[first : first + 8 * most])
