@@ -1,6 +1,7 @@
-"""Service time, arbitration salaries, the drift of forecasts and call-ups, against what really happened."""
+"""Service time, arbitration salaries, the drift of forecasts, surplus and call-ups, against what really happened."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,19 @@ import pandas as pd
 from benchmarks.harness import Row, shared
 from benchmarks.refit_control import arbitration, call_ups, drift
 from benchmarks.refit_control.spotrac import contracts, decimal_years
-from engine.model.money.surplus import CARRY
-from engine.sports.baseball import PITCHERS
+from engine.model.money.surplus import CARRY, later_surplus
+from engine.sports.baseball import PITCHERS, minimum_salary
 from projections.baseball.forecast import History
+from projections.baseball.offseason.built_in import load_winter
 from projections.baseball.offseason.control import drift as shipped
 from projections.baseball.offseason.control.arbitration import role, salaries_this_winter
 from projections.baseball.offseason.control.numbers import fitted
 from projections.baseball.offseason.control.service import control_kinds, service_years
+from projections.baseball.offseason.free_agency import win_price
+from projections.baseball.offseason.free_agency.wins import DISCOUNT_RATE
+from projections.baseball.offseason.later_seasons import LaterSeasons
 from projections.baseball.sources.payrolls import opening_payrolls
+from scenarios.sports.baseball.control import Control
 
 _FROM_FILES = "2026, with 2025 from files of WAR"
 
@@ -152,6 +158,29 @@ def _call_up_row() -> Row:
     )
 
 
+def _surplus_rows() -> Iterator[Row]:
+    """Young men's later surplus, beside what each later winter's forecast was worth over his real salary."""
+    winters, men = {season: load_winter(season) for season in range(2007, 2017)}, []
+    for season in range(2007, 2012):
+        winter, price = winters[season], win_price(season)
+        control = Control(season, LaterSeasons(winter.history, season), winter.career_war)
+        young = (winter.players[id_] for id_ in winter.held_by)
+        for player in (control(one) for one in young if one.kind == "pre-arbitration"):
+            player, found = replace(player, future=player.future[:5]), 0.0
+            for ahead in range(1, len(player.future) + 1):
+                if then := winters[season + ahead].players.get(player.id):
+                    value = float(price.value(then.total_war, ahead, then.positions[0], is_controlled=True))
+                    is_held = player.id in winters[season + ahead].held_by
+                    pay = then.salary if is_held else minimum_salary(season + ahead)
+                    found += max(value - pay, 0) / (1 + DISCOUNT_RATE) ** ahead
+            men.append((player.total_war, later_surplus(player, price, DISCOUNT_RATE), found))
+    frame = pd.DataFrame(men, columns=["war", "expected", "found"])
+    for tier, rows in frame.groupby(pd.cut(frame.war, [-np.inf, 0.1, 0.5, 1, 2, np.inf])):
+        work = f"Later surplus before arbitration, 2007-11, forecast of {tier}"
+        means = rows.expected.mean() / 1e6, rows.found.mean() / 1e6
+        yield Row(work, "what followed", *means, "$M", details={"players": len(rows)})
+
+
 def run() -> list[Row]:
     spotrac = contracts().service
     return [
@@ -168,5 +197,6 @@ def run() -> list[Row]:
         *_chain_rows(),
         *_drift_rows("2011-16", drift.FITTED),
         *_drift_rows("2021-24, untouched", range(2021, 2025)),
+        *_surplus_rows(),
         _call_up_row(),
     ]

@@ -17,11 +17,18 @@ FACTS: tuple[Fact, ...] = ("club", "forecast", "contract", "service")
 
 @dataclass(frozen=True, slots=True)
 class OtherPay:
-    """What a club's payroll and its taxed payroll count this season beside its players, and who says so."""
+    """What a club's payroll and its taxed payroll count this season beside its players, and who says so.
+
+    ``later`` has the same two amounts for each season after this one, without benefits.
+    """
 
     cash: float
     taxed: float
     source: str
+    later: tuple[tuple[float, float], ...] = ()
+
+    def owed(self, ahead: int) -> tuple[float, float]:
+        return self.later[ahead - 1] if ahead <= len(self.later) else (0.0, 0.0)
 
 
 @dataclass(frozen=True)

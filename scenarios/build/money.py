@@ -105,17 +105,22 @@ def with_leagues_tax(problem: Problem, state: LeagueState) -> Problem:
     )
 
 
-def _later_taxes(keys: TaxKeys, sport: Sport, season: int | None, horizon: int) -> Iterator[TaxSeason]:
+def _later_taxes(
+    keys: TaxKeys, sport: Sport, season: int | None, horizon: int, other: OtherPay | None
+) -> Iterator[TaxSeason]:
     """What the scenario gives holds in every season, and the rest is each season's own."""
     usual = sport.tax(season, keys.straight_seasons) if season and _needs_built_in_tax(keys) else None
     for ahead in range(1, horizon):
         built_in = usual.later[ahead - 1] if usual and ahead <= len(usual.later) else None
         if usual and built_in is None:
             built_in = TaxSeason(usual.threshold, (usual.tiers,))
+        owed = other.owed(ahead)[1] if other else 0.0
         yield TaxSeason(
             built_in.threshold if built_in and keys.threshold is None else keys.threshold or 0.0,
             built_in.tiers_by_run if built_in and keys.tiers is None else (keys.tiers or (),),
-            sport.benefits(season + ahead) if season and keys.other_payroll is None else keys.other_payroll,
+            max(sport.benefits(season + ahead) + owed, 0.0)
+            if season and keys.other_payroll is None
+            else keys.other_payroll,
         )
 
 
@@ -146,7 +151,7 @@ def _tax(
             "warning",
         )
     tax = Tax(threshold or 0.0, tiers or (), keys.treatment, other_payroll or 0.0, keys.straight_seasons)
-    tax = replace(tax, later=tuple(_later_taxes(keys, sport, season, horizon)))
+    tax = replace(tax, later=tuple(_later_taxes(keys, sport, season, horizon, other)))
     if tax.treatment == "line":
         journal.note(
             f"The taxed payroll must stay under the tax threshold of {dollars(tax.threshold)}.", "tax"
@@ -182,7 +187,12 @@ def with_payroll_limits(
         text = "No held player has a later season listed, so the payroll limits count signings only."
         journal.note(text, "later-seasons", "warning")
     with journal.gathering():
-        limited = (limits.get(year, math.inf) for year in later if year <= max(limits))
+        other = state.other_pay.get(state.team, OtherPay(0.0, 0.0, ""))
+        limited = (
+            max(limits.get(year, math.inf) - other.owed(year - season)[0], 0.0)
+            for year in later
+            if year <= max(limits)
+        )
         return replace(finances, payroll_limits=tuple(limited))
     return finances
 

@@ -19,7 +19,7 @@ from projections.baseball.forecast.players import side_name
 from projections.baseball.offseason.control.service import control_kinds
 from projections.baseball.sources.listings import Export
 from projections.files import name_key
-from projections.files.publishers.payrolls import Payroll
+from projections.files.publishers.payrolls import Overhead, Payroll
 from scenarios.sports.baseball.joining import contracts, rosters
 from scenarios.sports.baseball.joining.joiner import MEND, Joiner
 from scenarios.sports.baseball.joining.payroll_files import Entry, read_entries
@@ -368,8 +368,12 @@ def _other_pay(joiner: Joiner, club: str, payroll: Payroll, priced: set[str]) ->
         return None
     # A mutual option is always declined, and its buyout is then due. The tax has counted it already.
     cash = overhead.cash + sum(player.buyout for player in players if player.kind == "mutual-option")
+    to_come = (
+        payroll.overheads.get(year, Overhead()) for year in range(season + 1, max(payroll.overheads) + 1)
+    )
+    later = tuple((one.cash, one.taxed) for one in to_come)
     if overhead.benefits is None:
-        return OtherPay(cash, overhead.taxed + benefits(season), payroll.path.name)
+        return OtherPay(cash, overhead.taxed + benefits(season), payroll.path.name, later)
     # Each young player is listed at the minimum, but most spend part of the season in the minors.
     young = [
         player.salary for player in players if player.kind == "pre-arbitration" and player.id not in priced
@@ -378,4 +382,4 @@ def _other_pay(joiner: Joiner, club: str, payroll: Payroll, priced: set[str]) ->
     if allowance is None:
         allowance = max(_MEN_PAID - len(players) + len(young), 0) * minimum_salary(season)
     rest = allowance - sum(young)
-    return OtherPay(cash + rest, overhead.taxed + overhead.benefits + rest, payroll.path.name)
+    return OtherPay(cash + rest, overhead.taxed + overhead.benefits + rest, payroll.path.name, later)

@@ -179,6 +179,19 @@ def test_our_tax_and_cap_count_what_the_page_does(page):
     assert given.tax_payroll == pytest.approx(1e6 + sum(player.average_annual_value for player in held))
 
 
+def test_dead_money_counts_in_later_seasons(page):
+    def finances(*paid):
+        gone = Deal(
+            "Willie Bloomquist", "11.002", [year("NOT 40 MAN", one) for one in paid], "not40man", aav=4e6
+        )
+        path = page(season=2015, deals=[*DEALS[:-1], gone])
+        return opened(path, tax={}, payroll_limits={2016: "$150M"}).problem.finances
+
+    short, long = finances(3e6), finances(3e6, 5e6)
+    assert long.tax.other(1) - short.tax.other(1) == pytest.approx(4e6)
+    assert (short.payroll_limits, long.payroll_limits) == ((150e6,), (145e6,))
+
+
 def test_a_man_on_two_payrolls(page):
     seattle = page(season=2015)
     with pytest.raises(
