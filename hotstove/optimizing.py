@@ -2,7 +2,9 @@
 
 from typing import Unpack
 
+from engine.keeping import keeping
 from engine.model.problem import Problem
+from projections.cache import cached
 from scenarios.analysis.plan import Plan, best_plan
 from scenarios.market.situation import Source, open_situation
 from scenarios.schema.keywords import ScenarioKeys
@@ -34,7 +36,8 @@ def optimize(
         Scenario keys, such as ``team``, ``season``, ``budget``, ``solver`` and ``seed``. They replace the source's.
     """
     situation = open_situation(source, keys)
-    plan = best_plan(situation.problem, situation.params, time_limit, bound)
+    with keeping(cached):  # the league's curves serve the next question about this club too
+        plan = best_plan(situation.problem, situation.params, time_limit, bound)
     if not plan.problem.trades:
         return plan
     from scenarios.market.live import with_verdicts

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.typing import NDArray
 
+from engine.keeping import kept
 from engine.league.odds import club_ratings, count_seasons
 from engine.league.strength import LOGIT_PER_WIN, League
 
@@ -44,6 +45,7 @@ class Curves:
 
 
 @lru_cache(maxsize=8)
+@kept
 def strength_curves(league: League, seed: int = 0) -> Curves:
     """Plays seasons across the range of our strength, with rivals as they really were, and smooths them."""
     from engine.jit import in_threads  # a league can be built and unpickled without numba

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from engine.keeping import kept
 from engine.league import League, strength_curves
 from engine.league.odds import club_ratings, count_seasons
 from engine.league.strength import LOGIT_PER_WIN
@@ -14,6 +15,7 @@ _STEP = 6.0  # WAR: large enough to stand out from the noise, small enough for t
 
 
 @lru_cache(maxsize=8)
+@kept
 def rival_credits(league: League, in_wins: bool, seed: int) -> dict[str, float]:
     """For each rival's player: the WAR of ours that helps as much as the rivals' losing him.
 

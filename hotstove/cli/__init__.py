@@ -9,7 +9,7 @@ from engine.model.errors import InfeasibleError, InputError
 from hotstove.cli import data, serve
 from hotstove.cli.batch import backtest, sweep
 from hotstove.cli.planning import league, market, new, optimize, plans, trades, value
-from hotstove.cli.startup import tune_process
+from hotstove.cli.startup import on_a_deep_stack, tune_process
 from hotstove.cli.studies import abilities, contracts, evaluate, odds, project, xg
 from hotstove.cli.terminal import show_error, show_json
 
@@ -48,7 +48,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):  # names have accents, whatever the locale
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(arguments, prog_name="hotstove")
+        on_a_deep_stack(lambda: app(arguments, prog_name="hotstove"))
     except (InputError, OSError) as error:
         show_error(error)
         sys.exit(2)

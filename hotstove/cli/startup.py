@@ -3,7 +3,7 @@
 import atexit
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import LazyLoader
@@ -26,3 +26,14 @@ def tune_process() -> None:
     gc.set_threshold(1_000_000)  # more than they all make
     gc.callbacks.append(lambda *_: gc.set_threshold(100_000))
     atexit.register(gc.freeze)
+
+
+def on_a_deep_stack(work: Callable[[], object]) -> None:
+    """Python takes its stack from the system in small chunks, and hands each back as soon as it is empty.
+
+    A loop that calls across a chunk's edge pays for both at every turn. A huge frame brings a chunk with room to spare.
+    """
+    work()
+
+
+on_a_deep_stack.__code__ = on_a_deep_stack.__code__.replace(co_stacksize=2**15)

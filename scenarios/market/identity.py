@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
 
-from ftfy import fix_encoding
 from rapidfuzz import fuzz
 
 from engine.model.errors import InputError, UnknownPlayerError
@@ -131,6 +130,8 @@ def _is_alike(event: Named, player: Player) -> bool:
 
 
 def _key(name: str) -> str:
+    from ftfy import fix_encoding  # slow to load, and only a ledger needs it
+
     # An editor that misreads the ledger saves "Peña" as "PeÃ±a".
     return name_key(fix_encoding(name)) or name
 

@@ -7,9 +7,9 @@ def test_what_is_left_unloaded_still_works_when_it_is_asked_for():
 import sys
 from hotstove.cli.startup import tune_process
 tune_process()
-import scipy.special
+import hotstove.cli.plan_view, hotstove.optimizing, solvers.search.monte_carlo
 from engine.assignment import linear_sum_assignment
-assert not {"numpy.f2py.f2py2e", "scipy.optimize"} & set(sys.modules)
+assert not {"numpy.f2py.f2py2e", "scipy.optimize", "ftfy", "fsspec"} & set(sys.modules)
 import numpy, scipy.optimize
 assert numpy.f2py.get_include()
 for assign in (linear_sum_assignment, scipy.optimize.linear_sum_assignment):
