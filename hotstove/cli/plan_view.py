@@ -143,11 +143,7 @@ def _show_money(plan: Plan) -> None:
         f" Tax {dollars(books.tax)} on {dollars(books.taxed_payroll or 0)}." if books.tax is not None else ""
     )
     guarantee = f", and guarantees {dollars(books.guarantee)}" if plan.signings else ""
-    net = (
-        ", net of what its cuts save"
-        if any(player.kind != "pre-arbitration" for player in plan.declined)
-        else ""
-    )
+    net = ", net of what its cuts save" if plan.has_savings else ""
     say(f"Spends {dollars(books.spend)}{budget}{net}{guarantee}. {payroll}{tax}")
     if plan.solution.future_weight is not None and abs(books.future_net_cost) >= 1:
         more = "more" if books.future_net_cost > 0 else "less"

@@ -167,6 +167,11 @@ class Plan(Tabular):
         return odds_range(self.problem, outlook, _EVENTS[field], self.seed) if has_one else None
 
     @property
+    def has_savings(self) -> bool:
+        """Whether cuts lower ``spend``. A man before arbitration saves nothing, as his successor is paid as much."""
+        return any(player.kind != "pre-arbitration" for player in self.declined)
+
+    @property
     def recommendation(self) -> str:
         """The plan in a sentence."""
         problem, unit = self.problem, self.problem.rules.standings.unit
@@ -189,6 +194,8 @@ class Plan(Tabular):
         steps += [f"make {the_trades(to_make)}"] if to_make else []
         amount = f"{'a total of ' if done else ''}{dollars(abs(self.spend))}"
         cost = f", for {amount}" if self.spend >= 0 else f", saving {amount}"
+        if self.spend >= 0 and self.has_savings:
+            cost += " net of cuts"
         if any(arrival.player.years > 1 for arrival in self.arrivals) and self.guarantee > 0:
             cost += f" this season, with {dollars(self.guarantee)} guaranteed"
         action = ", and ".join(steps) + cost if steps else f"{self.verb} nobody"

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -66,6 +66,30 @@ def read_entries(joiner: Joiner, paths: Sequence[Path]) -> dict[Path, list[Entry
     joiner.journal.notes += notes
     joiner.journal.check()
     return entries
+
+
+def with_later_years(entries: Sequence[Entry]) -> list[Entry]:
+    """A file of one season says nothing of later ones, so those come from the club's older file."""
+    last: dict[Path, int] = defaultdict(int)
+    for entry in entries:
+        last[entry.payroll.path] = max([last[entry.payroll.path], *(y.season for y in entry.contract.years)])
+    older = {
+        (entry.club, entry.man.id): entry
+        for entry in sorted(entries, key=lambda entry: entry.payroll.season or 0)
+        if last[entry.payroll.path] > (entry.payroll.season or 0) and not entry.contract.is_dead_money
+    }
+
+    def continued(entry: Entry) -> Entry:
+        season, contract, before = entry.payroll.season, entry.contract, older.get((entry.club, entry.man.id))
+        if not (before and season == last[entry.payroll.path] and (before.payroll.season or season) < season):
+            return entry
+        free = contract.free_season or before.contract.free_season
+        later = [year for year in before.contract.years if season < year.season < (free or math.inf)]
+        if not later:
+            return entry
+        return replace(entry, contract=replace(contract, years=(*contract.years, *later), free_season=free))
+
+    return list(map(continued, entries))
 
 
 def _with_clubs(joiner: Joiner, payroll: Payroll, men: list[Man]) -> list[Entry]:

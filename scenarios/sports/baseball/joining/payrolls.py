@@ -22,7 +22,7 @@ from projections.files import name_key
 from projections.files.publishers.payrolls import Overhead, Payroll
 from scenarios.sports.baseball.joining import contracts, rosters
 from scenarios.sports.baseball.joining.joiner import MEND, Joiner
-from scenarios.sports.baseball.joining.payroll_files import Entry, read_entries
+from scenarios.sports.baseball.joining.payroll_files import Entry, read_entries, with_later_years
 
 # A rival's list that is shorter than these is an excerpt: of its veterans, and of all its players.
 _ALL_VETERANS, _ALL_PLAYERS = 15, 26
@@ -59,7 +59,7 @@ class _Claim:
 def read(joiner: Joiner) -> RosterFiles:
     paths = tuple(dict.fromkeys(joiner.keys.roster))
     entries = read_entries(joiner, paths) if paths else {}
-    files = RosterFiles(list(chain(*entries.values())))
+    files = RosterFiles(with_later_years(list(chain(*entries.values()))))
     for path in (path for path in paths if path not in entries):
         with joiner.journal.gathering():
             files.rosters.append(rosters.read(joiner, path))

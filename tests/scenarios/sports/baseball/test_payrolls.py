@@ -357,3 +357,5 @@ def test_seattle_in_2027(shared, names):
         pytest.approx(5 + 144 / 172),
     )
     assert (state.places["arozara01"], state.places["crawfjp01"]) == (MARKET, MARKET)
+    assert terms(munoz)[1:] == [("club-option", 10e6)]
+    assert [kind for kind, _ in terms(state.players["raleica01"])[:4]] == ["guaranteed"] * 4
