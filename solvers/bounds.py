@@ -1,34 +1,28 @@
 """A limit on any legal roster's score, for an answer that is not proven.
 
 A chance rises with a roster's mean WAR, and seasons average no more than the plan, so linear relaxations give a limit
-that is sure but loose. A close one comes from dual bounds on fresh samples of the simulator's own seasons, which err
-upward on average (Mak, Morton and Wood, 1999).
+that is quick but loose. A close one comes from seasons that are managed with hindsight, and takes many exact solves.
 """
 
-import math
 from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.special import stdtrit
 
-from engine.progress import report
 from engine.simulation.pool import Floats
-from solvers.prepared import PreparedProblem, fresh_seed
+from solvers.hindsight import Hindsight
+from solvers.prepared import PreparedProblem
 from solvers.scoring import Genomes
 from solvers.search.local import Search
 from solvers.search.monte_carlo import known_rosters
-from solvers.search.pool import Effort
 
-CONFIDENCE = 0.95
-
-_NUM_SAMPLES = 5
-_EFFORT = Effort(16, 512, 2)
-_SHARES_OF_RATE = (0.0, 0.5, 1.0, 2.0)
+_SHARES_OF_RATE = (1.0, 0.0, 0.5, 2.0)
+_ROUNDS = (12, 0, 1, 1)  # for each of those: the line that touches the plan matters most
+_NUM_MET = 8
 
 
-def relaxed_bound(prepared: PreparedProblem, genome: Genomes) -> float:
-    """From linear relaxations alone. ``genome`` is a good roster, near which the limit is closest."""
+def score_bound(prepared: PreparedProblem, genome: Genomes, is_close: bool = False) -> float:
+    """``genome`` is a good roster, near which the limit is closest. Only a simulated chance has a close one."""
     problem, forms = prepared.problem, prepared.forms
     if problem.objective == "wins":
         return problem.remaining * prepared.upper_bound(prepared.net_war())
@@ -38,25 +32,10 @@ def relaxed_bound(prepared: PreparedProblem, genome: Genomes) -> float:
             for cost in forms.costs
         )
         return forms.money_unit * min(map(prepared.upper_bound, goals))
-    return _most_for_a_chance(prepared, genome)
+    return _most_for_a_chance(prepared, genome, is_close and prepared.scorer.is_simulated)
 
 
-def sampled_bound(prepared: PreparedProblem, genome: Genomes) -> float:
-    """For a chance under ``depth``. The limit holds with the ``CONFIDENCE``."""
-    gaps = []
-    for sample in range(_NUM_SAMPLES):
-        report("Bounding the score", sample, _NUM_SAMPLES)
-        search = Search(prepared.on_other_draws(fresh_seed(prepared.seed, 6 + sample)))
-        search.least_chance = 0.0
-        pool = known_rosters(search)
-        pool.add(genome[None])
-        pool.improve(_EFFORT)
-        gaps.append(pool.dual_bound(_EFFORT) - search.scorer(genome[None]).score[0])
-    margin = stdtrit(_NUM_SAMPLES - 1, CONFIDENCE) * np.std(gaps, ddof=1) / math.sqrt(_NUM_SAMPLES)
-    return float(prepared.scorer(genome[None]).score[0] + np.mean(gaps) + margin)
-
-
-def _most_for_a_chance(prepared: PreparedProblem, genome: Genomes) -> float:
+def _most_for_a_chance(prepared: PreparedProblem, genome: Genomes, is_close: bool) -> float:
     """Draws lines above every roster's strength against its future cost, and finds the best score beneath them.
 
     Strength is the mean WAR plus ``taste`` times the variance, which makes it the score's tangent at the plan.
@@ -65,24 +44,61 @@ def _most_for_a_chance(prepared: PreparedProblem, genome: Genomes) -> float:
     assert scorer.event
     field = scorer.on_field(genome[None])
     slope, taste = scorer.tangent(scorer.event, field.mean[0], field.variance[0])
-    if (
-        scorer.is_simulated
-    ):  # a man's variance is at most what it would be with a job to himself, and may be less
-        variance, least, taste = forms.of_players(scorer.pool.variance), 0.0, max(taste, 0.0)
+    caution = 0.0
+    if scorer.is_simulated:  # a man's variance is at most what it would be with a job to himself
+        variance, least = forms.of_players(scorer.pool.variance), 0.0
+        taste, caution = max(taste, 0.0), max(-taste, 0.0) * is_close
     else:
         variance, least = forms.variance, max(-prepared.upper_bound(-forms.variance), 0.0)
-    variances = np.linspace(least, max(prepared.upper_bound(variance), least), 17)[:, None]
+    variances = np.linspace(least, max(prepared.upper_bound(variance), least), 65)[:, None]
 
     rates, least_future = [0.0], forms.future_cost.constant
     if prepared.weighs_future:
         rates = [share * prepared.future_weight / max(slope, 1e-4) for share in _SHARES_OF_RATE]
         least_future = -unit * prepared.upper_bound((-1 / unit) * forms.future_cost)
-    strength = forms.war + scorer.credit(scorer.event) - scorer.charged_hurdles + taste * variance
-    lines = [(prepared.upper_bound(strength - rate * forms.future_cost), rate) for rate in rates]
+    rest = scorer.credit(scorer.event) - scorer.charged_hurdles + taste * variance
+    if is_close:
+        hindsight = Hindsight(prepared, caution)
+        for known in _unlike(prepared, genome):
+            hindsight.meet(known)
+        levels = [
+            hindsight.most(rest - rate * forms.future_cost, rounds)
+            for rate, rounds in zip(rates, _ROUNDS, strict=False)
+        ]
+    else:
+        levels = [prepared.upper_bound(forms.war + rest - rate * forms.future_cost) for rate in rates]
+    lines = list(zip(levels, rates, strict=True))
     futures = _future_costs(lines, least_future)
     strengths = np.min([level + rate * futures for level, rate in lines], axis=0)
-    chances = scorer.chance(scorer.event, strengths - taste * variances, variances)
+    means = strengths - (taste - caution) * variances
+    if scorer.is_simulated:
+        means = np.minimum(means, _most_war(prepared, variances))
+    chances = scorer.chance(scorer.event, means, variances)
     return float((chances - prepared.future_weight * futures).max())
+
+
+def _unlike(prepared: PreparedProblem, genome: Genomes) -> Genomes:
+    """The roster, and a few other good ones that the search has met, each with signings of its own."""
+    search = Search(prepared)
+    pool = known_rosters(search)
+    genomes = np.vstack(
+        [genome, pool.rows["genome"][np.argsort(-pool.ranks(slice(None), pool.rows["totals"]))]]
+    )
+    genomes = genomes[search.books.excess(search.books.totals(genomes)) <= search.books.rounding]
+    return genomes[search.distinct(genomes)[:_NUM_MET]]
+
+
+def _most_war(prepared: PreparedProblem, variances: Floats) -> Floats:
+    """The highest mean that can come with so little variance: that of the steadiest men anywhere, all playing."""
+    scorer = prepared.scorer
+    assert scorer.event
+    draws, workloads = scorer.common.moments.draws, scorer.pool.workloads
+    times, rates = draws[:, 0].mean(axis=1), np.zeros(len(draws))
+    np.maximum.at(rates, workloads.side, workloads.top_rate)
+    noise = np.square(draws[:, 1]).mean(axis=1)
+    order = np.argsort(noise / rates.clip(min=1e-12))
+    spreads, wars = (np.append(0.0, np.cumsum((times * amounts)[order])) for amounts in (noise, rates))
+    return np.interp(variances, spreads, wars) + prepared.upper_bound(scorer.credit(scorer.event))
 
 
 def _future_costs(lines: Sequence[tuple[float, float]], least: float) -> Floats:

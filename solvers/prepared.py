@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
@@ -14,12 +13,11 @@ from engine.model.problem import Problem
 from engine.model.solution import Roster
 from engine.simulation.allocation import DepthChart, allocate, depth_chart
 from engine.simulation.chances import objective_event
-from engine.simulation.moments import Moments
 from engine.simulation.pool import EMPTY, Floats, Pool
 from solvers.clock import Clock
 from solvers.forms import Linear, LinearForms
 from solvers.forms.tidying import tidied
-from solvers.milp.highs import MilpResult, Point, Program
+from solvers.milp.highs import Ceiling, MilpResult, Point, Program
 from solvers.scoring import CommonDraws, Genomes, Scorer, Scores
 
 _MOST_KNOWN = 1024
@@ -127,13 +125,6 @@ class PreparedProblem:
         """The same problem, over the rosters that also keep these rows at most 0."""
         return replace(self, _cuts=(*self._cuts, *cuts))
 
-    def on_other_draws(self, seed: int) -> "PreparedProblem":
-        """The same problem in the same league, with the players' seasons drawn anew."""
-        cache = copy(self._cache)
-        cache.draws = copy(cache.draws)
-        cache.draws.moments = Moments(cache.pool, seed)
-        return replace(self, _cache=cache)
-
     @property
     def weighs_future(self) -> bool:
         return bool(self.future_weight and self.forms.future_cost.items.any())
@@ -148,7 +139,9 @@ class PreparedProblem:
         """What to add to a goal in WAR so that ties break as documented."""
         return self.forms.prefer_cheaper + self.forms.prefer_fewer_changes(self.previous)
 
-    def maximise(self, goal: Linear, rows: Sequence[Linear] = (), cutoff: float = -math.inf) -> MilpResult:
+    def maximise(
+        self, goal: Linear, rows: Sequence[Linear | Ceiling] = (), cutoff: float = -math.inf
+    ) -> MilpResult:
         bounds = (self.forms.lower, self.forms.upper)
         if not (bills := self.forms.bills):
             return self._cache.program.maximise(goal, (*self.rows, *rows), bounds, self.clock, cutoff)

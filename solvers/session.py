@@ -13,7 +13,7 @@ from engine.model.problem import Problem
 from engine.model.solution import Roster, Solution
 from engine.progress import report
 from engine.simulation.allocation import arrange
-from solvers.bounds import CONFIDENCE, relaxed_bound, sampled_bound
+from solvers.bounds import score_bound
 from solvers.changes import carried_over
 from solvers.clock import Clock
 from solvers.forms import Linear, LinearForms
@@ -49,18 +49,14 @@ class Session:
         self._last = problem, solution
         return solution
 
-    def bounded(self, problem: Problem, solution: Solution, by_sampling: bool = False) -> Solution:
-        """The solution with a limit on any roster's score. Sampling brings a simulated chance's much closer."""
+    def bounded(self, problem: Problem, solution: Solution, is_close: bool = False) -> Solution:
+        """The solution with a limit on any roster's score. A close one, for a simulated chance, takes seconds."""
         if solution.status == "optimal":
             return solution
         prepared = self.prepare(problem)
-        genome = prepared.genome(solution.roster)
-        limits = [(relaxed_bound(prepared, genome), 1.0)]
-        limits += [] if solution.bound is None else [(solution.bound, solution.confidence)]
-        if by_sampling and prepared.scorer.is_simulated and prepared.scorer.event:
-            limits.append((sampled_bound(prepared, genome), CONFIDENCE))
-        bound, confidence = min(limits)
-        return replace(solution, bound=max(bound, solution.score), confidence=confidence)
+        bound = score_bound(prepared, prepared.genome(solution.roster), is_close)
+        bound = bound if solution.bound is None else min(bound, solution.bound)
+        return replace(solution, bound=max(bound, solution.score))
 
     def reconsider(self, problem: Problem) -> Solution:
         """The best roster, in the light of those that other questions have met since it was found."""

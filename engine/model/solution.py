@@ -81,7 +81,7 @@ class Solution:
     score
         What was maximised: the objective, less the optional signings' hurdles and the weighted future net cost.
     bound, confidence
-        A limit on any roster's score, and the chance that it holds: 1 unless it comes from sampled seasons.
+        A limit on any roster's score, and the chance that it holds, which is 1: every bound is a relaxation.
     war_gap
         For a solve that was stopped early: the most planned WAR by which any legal roster exceeds this one.
     future_weight

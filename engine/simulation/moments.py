@@ -106,8 +106,8 @@ class Moments:
         return stratified_draws(self._pool, self._seed)
 
     @property
-    def largest_unit(self) -> list[int]:
-        return max((unit.roles for unit in self._units), key=len, default=[])
+    def units(self) -> list[list[int]]:
+        return [unit.roles for unit in self._units]
 
     def planned(self, rosters: Seats) -> Floats:
         parts = (unit.planned.recall(unit.keys(rosters), rosters)[:, 0] for unit in self._units)

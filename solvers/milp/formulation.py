@@ -34,6 +34,7 @@ class Formulation:
     model: Any
     war: list[tuple[Any, float]] = field(default_factory=list)
     groups: dict[tuple[int, ...], list[tuple[int, Any]]] = field(default_factory=lambda: defaultdict(list))
+    demand: dict[int, list[tuple[Any, float]]] = field(default_factory=lambda: defaultdict(list))  # by role
 
     @property
     def items(self) -> list[Any]:
@@ -55,7 +56,7 @@ def formulate(pool: Pool, layout: Layout) -> Formulation:
     model.one_use, model.own_time, model.supply = (Constraint(AnyIndex) for _ in range(3))
     formulation, names = Formulation(model), _slot_names(pool)
 
-    demand: dict[int, list[tuple[Any, float]]] = defaultdict(list)
+    demand = formulation.demand
     for player, ((id_, pick), uses) in enumerate(zip(model.pick.items(), _uses(pool), strict=True)):
         chosen = [pick] if len(uses) == 1 else [model.use[id_, names[slots[0]]] for slots in uses.values()]
         if len(uses) != 1:
@@ -69,7 +70,7 @@ def formulate(pool: Pool, layout: Layout) -> Formulation:
                     (use, workload)
                 )
         for number, variants in enumerate(alike.values(), 1):
-            _plan_time(formulation, pool, (id_, number), variants, demand)
+            _plan_time(formulation, pool, (id_, number), variants)
         if pool.model == "additive":
             formulation.war.append((pick, float(pool.war[player])))
     for offer in pool.call_ups:
@@ -98,11 +99,7 @@ def _uses(pool: Pool) -> list[dict[tuple[int, ...], list[int]]]:
 
 
 def _plan_time(
-    formulation: Formulation,
-    pool: Pool,
-    key: tuple[str, int],
-    workloads: list[tuple[Any, int]],
-    demand: dict[int, list[tuple[Any, float]]],
+    formulation: Formulation, pool: Pool, key: tuple[str, int], workloads: list[tuple[Any, int]]
 ) -> None:
     model, times = (
         formulation.model,
@@ -114,7 +111,7 @@ def _plan_time(
         if rate > 0:
             share = model.time[*key, pool.rules.roles[role].name]
             shares.append((share, 1.0))
-            demand[role].append((share, time))
+            formulation.demand[role].append((share, time))
             formulation.war.append((share, rate * time))
     if shares:
         model.own_time[key] = weighted_sum([*shares, *((use, -length / time) for use, length in times)]) <= 0

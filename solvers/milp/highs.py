@@ -70,6 +70,15 @@ class MilpResult:
     is_proven: bool = True
 
 
+@dataclass(frozen=True)
+class Ceiling:
+    """A row: the WAR in these roles, less the roster's sum of ``by_workload``, plus ``constant``."""
+
+    roles: list[int]
+    by_workload: Floats
+    constant: float
+
+
 def _loaded(compiled: Any, lower: Floats, upper: Floats, binaries: np.ndarray) -> Highs:
     highs = Highs()
     for option, setting in _OPTIONS.items():
@@ -117,6 +126,9 @@ class Program:
             for slots, members in formulation.groups.items()
             for player, use in members
         ]
+        self._times = {
+            role: [column_of[id(share)] for share, _ in terms] for role, terms in formulation.demand.items()
+        }
         self._seen: deque[Point] = deque(maxlen=_MEMORY)
 
     def set_places(self, ranges: Sequence[tuple[float, float]]) -> None:
@@ -145,7 +157,7 @@ class Program:
     def maximise(
         self,
         goal: Linear,
-        rows: Sequence[Linear],
+        rows: Sequence[Linear | Ceiling],
         bounds: tuple[Floats, Floats],
         clock: Clock,
         cutoff: float = -math.inf,
@@ -200,12 +212,23 @@ class Program:
             return MilpResult(None, min(bound, cutoff))
         return MilpResult(best, best.value(goal))
 
-    def _spread(self, form: Linear) -> Floats:
+    def _spread(self, form: Linear | Ceiling) -> Floats:
+        if isinstance(form, Ceiling):
+            by_column, times = (
+                np.zeros(len(self._war)),
+                [c for role in form.roles for c in self._times.get(role, ())],
+            )
+            players, uses, slots = np.array([(player, use, slots[0]) for player, use, slots in self._uses]).T
+            by_column[times] = self._war[times]
+            by_column[uses] = -np.append(form.by_workload, 0.0)[
+                self.pool.workloads.of_pick[players, slots]
+            ].sum(axis=1)
+            return by_column
         by_column = form.war * self._war
         by_column[self._items] += form.items
         return by_column
 
-    def _load(self, rows: Sequence[Linear]) -> None:
+    def _load(self, rows: Sequence[Linear | Ceiling]) -> None:
         """Swaps in ``rows``, each scaled to a largest factor of 1. Those that are loaded already stay."""
         wanted = np.array([np.append(self._spread(row), -row.constant) for row in rows]).reshape(
             -1, len(self._columns) + 1

@@ -163,7 +163,9 @@ class Search:
     def sides(self) -> Numbers:
         """For each man: 1 if he plays in the largest unit, 0 if in another, and -1 if he only fills a seat."""
         pool, rules = self.scorer.pool, self.scorer.pool.rules
-        positions = {rules.roles[role].position for role in self.scorer.common.moments.largest_unit}
+        positions = {
+            rules.roles[role].position for role in max(self.scorer.common.moments.units, key=len, default=[])
+        }
         sides = np.full(self.num_men, -1)
         sides[: len(pool.players)] = [player.positions[0] in positions for player in pool.players]
         return np.where(self.loose_rules.is_stopgap, -1, sides)

@@ -105,30 +105,6 @@ class RosterPool(RankedRosters):
         )
         return 0.5 if hope > _WORTH_A_ROUND else 1.0 if hope >= 0 else math.inf
 
-    def dual_bound(self, effort: Effort) -> float:
-        """The score of a legal roster with as much merit as the most that any roster promises.
-
-        The most promising is improved until no swap helps. With money priced, that is the best of all rosters
-        wherever one player only ever stands in for another.
-        """
-        scorer, books, tried = self.search.scorer, self.search.books, set[int]()
-        assert scorer.event
-        while (first := int((promises := self.promises())[0].argmax())) not in tried:
-            if self.rows["is_vetted"][first]:
-                tried.add(first)
-                self.add(
-                    self._children(
-                        self.rows[[first]], promises[0][first], promises[2], 0.0, 4 * effort.brood, None
-                    )
-                )
-            self.vet(np.array([first]))
-        rows = self.rows[[first if (best := self.best()) is None else best]]
-        mean = rows["mean"] + max(promises[0][first] - self.merits(rows)[0], 0.0)
-        return float(
-            scorer.chance(scorer.event, mean, rows["variance"])[0]
-            - scorer.weight * books.future(rows["totals"])[0]
-        )
-
     def halves(self, side: int, are_vetted: bool = True, most: int = _MOST_HALVES) -> Halves:
         """The halves with about the most merit for their money, from rosters not known to miss the hurdle."""
         promises, _, price = self.promises()

@@ -40,7 +40,7 @@ def optimize(
         float | None, typer.Option(min=0, help="Seconds of solving, after which the best so far is given.")
     ] = None,
     bound: Annotated[
-        bool, typer.Option("--bound", help="Take a second longer to find a close bound on the score.")
+        bool, typer.Option("--bound", help="Take a few seconds more to find a close bound on the score.")
     ] = False,
     seed: options.ScenarioSeed = None,
     as_json: JsonOption = False,

@@ -236,8 +236,7 @@ class Plan(Tabular):
             if objective_event(self.problem)
             else f"{gap:,.4g}"
         )
-        sure = "No" if solution.confidence == 1 else f"With {solution.confidence:.0%} confidence, no"
-        return f"{verdict} {sure} roster scores more than {most} higher."
+        return f"{verdict} No roster scores more than {most} higher in this model."
 
     @cached_property
     def doubts(self) -> tuple[Note, ...]:
@@ -388,5 +387,5 @@ def best_plan(
     with (clock := Clock(time_limit)).stopping_on_interrupt():
         solution = session.solve(problem, clock)
     return make_plan(
-        session, problem, session.bounded(problem, solution, by_sampling=True) if bound else solution
+        session, problem, session.bounded(problem, solution, is_close=True) if bound else solution
     )

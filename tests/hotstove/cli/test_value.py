@@ -48,4 +48,4 @@ def test_a_real_board_agrees_with_its_plan_and_takes_anyone_in_the_league():
     assert all(value.fallback_gap.size >= 0 < value.gain for value in board.values)
     assert [row["held_by"] for row in board.to_dict()["players"][-2:]] == ["LAA", "KCA"]
     assert 0 <= plan.to_dict()["gap"] < 0.02
-    assert "95% confidence" in plan.proof
+    assert "No roster scores more than" in plan.proof

@@ -23,6 +23,7 @@ from solvers import Session, SolveParams, solve
 from solvers.analysis.runners_up import runners_up
 from solvers.analysis.ties import gaps
 from solvers.analysis.walk_away import reservations
+from solvers.bounds import score_bound
 from solvers.search.pool import Effort
 from tests.support.brute_force import SMALL, feasible_rosters, player, small_problem
 
@@ -75,9 +76,21 @@ def test_the_search_finds_the_best_roster_and_both_bounds_hold_on_fresh_seasons(
         - (found.future_weight or 0) * weighed_cost(problem, accounts(problem, roster))
         for roster in (rosters[number] for number in np.argsort(-scores)[:3])
     )
-    relaxed, sampled = (session.bounded(problem, found, by_sampling) for by_sampling in (False, True))
-    assert relaxed.confidence == 1
-    assert truth - 0.003 <= sampled.bound <= relaxed.bound + 1e-9
+    # The bounds start from the worst roster, so that they owe nothing to the search.
+    prepared = Session().prepare(problem)
+    worst = prepared.genome(rosters[scores.argmin()])
+    for is_close in (False, True):
+        assert truth - 0.003 <= score_bound(prepared, worst, is_close)
+    assert session.bounded(problem, found, is_close=True).bound <= session.bounded(problem, found).bound
+
+
+def test_the_close_bound_is_close_and_covers_what_a_poor_search_misses(club, monkeypatch):
+    best = (session := Session()).solve(club)
+    assert best.score <= session.bounded(club, best, is_close=True).bound < best.score + 0.02 < best.bound
+    monkeypatch.setattr("solvers.search.monte_carlo.COLD", Effort(1, 1, 0))
+    monkeypatch.setattr("solvers.search.monte_carlo._SHARE_OF_HURDLE", 8.0)
+    poor = (session := Session()).solve(club)
+    assert poor.score + 0.005 < best.score <= session.bounded(club, poor, is_close=True).bound
 
 
 @pytest.mark.parametrize("seed", [1, 2, 4, 5])
