@@ -19,8 +19,9 @@ _SCIP_SECONDS = 25
 def _scip(problem: Problem) -> tuple[float, bool]:
     """The best chance, and whether SCIP proved it, in the forms and with the settings that suit it best.
 
-    It first finds the most WAR. For an underdog, Dinkelbach's steps from there are convex. For a favourite they
-    are not, and it does better to maximise z directly, with z * sd <= margin and with its cuts on.
+    It first finds the most WAR, and then the best roster along the tangent there. For an underdog, Dinkelbach's
+    steps from that are convex. For a favourite they are not, and it does better to maximise z directly,
+    with z * sd <= margin and with its cuts on.
     """
     try:
         from pyscipopt import SCIP_PARAMSETTING, Model, quicksum
@@ -51,32 +52,38 @@ def _scip(problem: Problem) -> tuple[float, bool]:
             getattr(player, field) * scale * pick for player, pick in zip(players, picks, strict=True)
         )
 
-    def best_z(goal: Any) -> tuple[float, bool]:
+    spreads = []  # of each roster found
+
+    def best_z(goal: Any, known: float | None = None) -> tuple[float, bool]:
         model.setObjective(goal, "maximize")
+        if known is not None:  # what the best roster so far gives
+            model.setObjlimit(known - 1e-3)
         model.optimize()
         if not model.getNSols():
             return -math.inf, False
         chosen = [player for player, pick in zip(players, picks, strict=True) if model.getVal(pick) > 0.5]
         is_proven = model.getStatus() == "optimal"
         model.freeTransform()
-        return (sum(p.war for p in chosen) - needed) / math.sqrt(sum(p.variance for p in chosen)), is_proven
+        spreads.append(math.sqrt(sum(p.variance for p in chosen)))
+        return (sum(p.war for p in chosen) - needed) / spreads[-1], is_proven
 
     variances = sorted(player.variance for player in players)
     sd = model.addVar(lb=math.sqrt(sum(variances[:25])), ub=math.sqrt(sum(variances[-25:])))
     needed = (problem.win_target or 0) - rules.standings.baseline
     model.addCons(total("salary", 1e-6) <= problem.budget * 1e-6)
     z, is_proven = best_z(total("war"))
+    z = max(z, best_z(total("war") - z / 2 / spreads[-1] * total("variance"))[0])
     if z > 0:
         for choose in (model.setSeparating, model.setHeuristics, model.setPresolve):
             choose(SCIP_PARAMSETTING.DEFAULT)
         score = model.addVar(lb=-10, ub=10)
         model.addCons(sd * sd == total("variance"))
         model.addCons(score * sd + needed <= total("war"))
-        found, is_proven = best_z(score)
+        found, is_proven = best_z(score, z)
         return float(ndtr(max(z, found))), is_proven
     model.addCons(sd * sd <= total("variance"))
     while is_proven:
-        found, is_proven = best_z(total("war") - z * sd)
+        found, is_proven = best_z(total("war") - z * sd, needed)
         if found <= z + 1e-7:
             break
         z = found
