@@ -22,6 +22,9 @@ _TOLERANCE = 1e-7  # WAR
 # Under this spread, in WAR, the nudges that break ties are no longer small beside it, and are shrunk.
 _STEADY = 0.1
 _SHRINK = 1e-3
+_USUAL_VARIANCE = (
+    0.7  # a guess of an underdog's best variance, as a share of the most. It affects only speed.
+)
 
 
 @dataclass(frozen=True)
@@ -113,11 +116,21 @@ def _highest_z(
     maximise: Maximiser, plane: _Plane, rows: Sequence[Linear], cutoff: float = -math.inf
 ) -> MilpResult:
     """The search, if any roster's margin beats ``cutoff``."""
-    top = maximise(plane.margin + plane.tie_breaks, rows, cutoff)
+    start = _first_goal(maximise, plane, rows) if cutoff == -math.inf else plane.margin
+    top = maximise(start + plane.tie_breaks, rows, cutoff)
     if top.point is None or not top.is_proven:
         return MilpResult(top.point, math.inf, top.is_proven)
     search = _favourite if top.point.value(plane.margin) >= 0 else _underdog
     return search(maximise, plane, rows, top.point)
+
+
+def _first_goal(maximise: Maximiser, plane: _Plane, rows: Sequence[Linear]) -> Linear:
+    """The margin. But a sure underdog's search can start anywhere, so it starts at a guess of the last tangent."""
+    # Nothing beats an infinite cutoff, so these solve only the relaxation.
+    if not -math.inf < (margin := maximise(plane.margin, rows, math.inf).bound) < -_STEADY:
+        return plane.margin
+    variance = _USUAL_VARIANCE * maximise(plane.variance, rows, math.inf).bound
+    return plane.margin - (margin / 2 / max(variance, _STEADY**2)) * plane.variance
 
 
 def _favourite(maximise: Maximiser, plane: _Plane, rows: Sequence[Linear], top: Point) -> MilpResult:
