@@ -33,6 +33,7 @@ class LaterSeasons:
     def _forecast(self, player: Player, later: int) -> float | None:
         if later not in self._forecasts:
             frame = forecast(self._history, self._method, self._ahead + later)
-            self._forecasts[later] = frame.set_index(["id", "side"]).war.to_dict()
+            keys = zip(frame.id.tolist(), frame.side.tolist(), strict=True)
+            self._forecasts[later] = dict(zip(keys, frame.war.tolist(), strict=True))
         wars = [self._forecasts[later].get((player.id, side_name(side.positions))) for side in player.sides]
         return None if None in wars else float(sum(filter(None, wars)))
