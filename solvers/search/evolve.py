@@ -17,6 +17,7 @@ from solvers.scoring import Genomes
 from solvers.search import moves
 from solvers.search.confirmation import conclude
 from solvers.search.local import Search, identities
+from solvers.search.pool import COLD, RosterPool
 
 _POPULATION = 48
 _OFFSPRING = 192
@@ -139,6 +140,10 @@ def _evolve(search: Search) -> Genomes | None:
             genomes = breeder.offspring(population)
             if stale >= 2:  # a rival may trail only for want of the right bench
                 genomes.append(search.climb(population[min(stale - 2, len(population) - 1)].genome))
+            if stale == _PATIENCE // 4:  # variation seldom gives up several signings and tenders for one star
+                pool = RosterPool(search, np.array([one.genome for one in population]))
+                if (best := pool.improve(COLD)) is not None:
+                    genomes.append(pool.rows["genome"][best])
             population += scored(np.array(genomes))
     return np.array([one.genome for one in population])
 
