@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from numbers import Real
+from typing import Self
 
 from engine.league import League
 from engine.league.state import AT_LARGE, MARKET, LeagueState
@@ -105,6 +107,14 @@ class MarketState:
         self._changed: dict[str, Player] = {}
         self._injuries: dict[str, float] = {}
         self._notes: list[Note] = []
+        self.doubts: list[Note] = []  # about whom an event means
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        vars(twin).update(
+            {name: copy(part) for name, part in vars(self).items() if isinstance(part, dict | list | set)}
+        )
+        return twin
 
     @property
     def gone(self) -> set[str]:

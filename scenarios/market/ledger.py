@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -199,7 +198,7 @@ def _lines(content: bytes) -> list[bytes]:
     """The last is empty if the file ends with a newline."""
     if encoding := _UTF_16.get(content[:2]):
         content = content.decode(encoding, errors="replace").encode()
-    return [line.removeprefix(b"\xef\xbb\xbf").strip() for line in re.split(rb"\r\n|\r|\n", content)]
+    return [line.removeprefix(b"\xef\xbb\xbf").strip() for line in (content + b" ").splitlines()]
 
 
 def _is_unfinished(last_line: bytes) -> bool:

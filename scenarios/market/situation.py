@@ -23,7 +23,7 @@ from scenarios.analysis.trades.booking import (
 from scenarios.analysis.trades.gains import later_cash, package_of
 from scenarios.build.stages import Opening, build_opening, club_named
 from scenarios.market.events import Amount, MarketState, amounts_of, describe, in_dollars, in_years
-from scenarios.market.identity import Directory
+from scenarios.market.identity import Directory, Match
 from scenarios.market.ledger import Event, Kind, Ledger, ledger_path
 from scenarios.market.strays import digest, stray_notes
 from scenarios.schema.scenario import Scenario, load_scenario
@@ -141,7 +141,7 @@ class Situation:
                 return Event(event="undo"), cancelled, self._after(standing)
             except InputError as error:
                 raise InputError(f"Nothing was undone, as an earlier event does not fit. {error}") from None
-        state, player, marks = self._today[0] if self._today else self._after(standing)[0], None, {}
+        state, player, marks = (self._today or self._after(standing))[0], None, {}
         if query is not None:
             player = self._directory.find(query.id if isinstance(query, Player) else str(query))
             marks = self._directory.marks(player)
@@ -152,7 +152,13 @@ class Situation:
             marks["to"] = self.club_named(to)
         event = Event.model_validate({"event": kind, **marks, **amounts_of(kind, amount), **self._origin})
         state.check(event, player)
-        return event, event, self._after(standing | {len(self.ledger.events) + 1: event})
+        standing[len(self.ledger.events) + 1] = event
+        if player and self._directory.match(event) != Match(player):
+            return event, event, self._after(standing)
+        state = state.copy()  # only the new event is played, or a long ledger would slow each one
+        if player:
+            state.apply(event, player)
+        return event, event, (state, self._problem(state, standing))
 
     def _judged_trade(
         self, send: Players, receive: Players, partner: str | None, cash: Amount, future_cost: Amount | None
@@ -194,13 +200,17 @@ class Situation:
         return self._today
 
     def _after(self, events: Mapping[int, Event]) -> tuple[MarketState, Problem]:
-        state, notes = MarketState(self.start), [*self.strays, *self.ledger.notes]
-        for number, players in self._matches(events, notes).items():
+        state = MarketState(self.start)
+        for number, players in self._matches(events, state.doubts).items():
             with self.ledger.blaming(number):
                 if events[number].event == "trade":
                     state.apply_trade(events[number], players)
                 else:
                     state.apply(events[number], *players)
+        return state, self._problem(state, events)
+
+    def _problem(self, state: MarketState, events: Mapping[int, Event]) -> Problem:
+        notes = [*self.strays, *self.ledger.notes, *state.doubts]
         if (budget := self._budget(events)) != self.opening.budget:
             text = f"The ledger sets the budget to {dollars(budget)}, in place of the scenario's."
             notes.append(Note(text, "ledger-budget", "notice"))
@@ -210,7 +220,7 @@ class Situation:
         if events and self.ledger.path:
             text = f"Applied {counted(len(events), 'event')} from {self.ledger.path.name}."
             notes.append(Note(text, "ledger-applied", "notice"))
-        return state, state.problem(budget, notes)
+        return state.problem(budget, notes)
 
     def _budget(self, events: Mapping[int, Event]) -> float:
         """The latest word counts: the scenario file's, the ledger's, the caller's, then events recorded since."""
