@@ -1,6 +1,6 @@
 """From a scenario to its problem, stage by stage. Only here is a ``Scenario`` taken apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -121,6 +121,17 @@ def build_opening(scenario: Scenario, is_to_show: bool = False) -> Opening:
     problem = problem.replace(notes=_with_short_names(notes, scenario.input_files()))
     in_groups = tuple(choices.held_by_others(state, group.players or ()) for group in scenario.groups)
     return Opening(problem, state, offseason, choices.held_by_others(state, scenario.ban), in_groups)
+
+
+def with_budget(opening: Opening, scenario: Scenario, budget: float) -> Opening:
+    """The opening of a scenario that gives a budget, with another one. Nothing is loaded again."""
+    with in_file(scenario.path):
+        money.check_unit(opening.state, "budget", [budget], journal := Journal())
+        journal.check()
+        problem = opening.problem.replace(budget=budget)
+    old, new = (scenario.sport.assumptions(one, scenario.sport_keys) for one in (opening.problem, problem))
+    notes = (*new, *(note for note in problem.notes if note not in old))
+    return replace(opening, problem=problem.replace(notes=notes))
 
 
 def club_named(scenario: Scenario, name: str) -> str:

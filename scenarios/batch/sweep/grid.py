@@ -133,11 +133,12 @@ def _load(
 ) -> Iterator[tuple[Problem, str, int] | Failure]:
     """Each one's problem, solver and seed. Counts their notes, and holds the parts that they share once."""
     shared: dict[object, Any] = {}
+    openings: dict[object, Any] = {}
     for done, variation in enumerate(variations):
         report("Loading each variation", done, len(variations))
         try:
             with listening(None):
-                problem, situation = variation.open()
+                problem, situation = variation.open(openings)
         except Exception as error:
             yield failure(error)
             continue

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 
 from engine.model.errors import InfeasibleError
-from engine.model.legality import violations
+from engine.model.legality import money_faults, violations
 from engine.model.money.accounts import Accounts, accounts, weighed_cost
 from engine.model.money.finances import Finances
 from engine.model.problem import Problem
@@ -22,7 +22,10 @@ MAX_PAIRS = 1_000_000
 
 # Plans under one variation share their draws, so differences between them need fewer seasons than levels do.
 _NUM_SEASONS = 20_000
+_MOST_AUDITED = 16
 _EVENTS = {"win-target": "probability", "playoffs": "playoff_odds", "title": "title_odds"}
+
+_Audit = tuple[Roster, Accounts, list[str]]  # a plan's roster, its books, and the rules that it breaks
 
 
 @dataclass(frozen=True)
@@ -63,10 +66,12 @@ def regrets(
     )
 
     cells: list[Regret] = []
+    audits = lru_cache(_MOST_AUDITED)(lambda _: dict[SweepPlan, _Audit]())
     for done, (variation, key) in enumerate(zip(variations, world_of, strict=True)):
         report("Working out regret", done, len(variations))
         outcomes = {plan: played.get((key, plan)) or Failure(missing[key, plan] or "") for plan in plans}
-        cells += _under(variation, outcomes)
+        unlimited = variation.problem.replace(budget=math.inf)
+        cells += _under(variation, outcomes, unlimited, audits((key, fingerprint(unlimited))))
     return tuple(sorted(cells, key=lambda cell: cell.plan))
 
 
@@ -134,8 +139,12 @@ def _after(world: Problem, plan: SweepPlan) -> Problem:
 
 
 def _under(
-    variation: SolvedVariation, outcomes: dict[SweepPlan, BestRoster | InfeasibleError | Failure]
+    variation: SolvedVariation,
+    outcomes: dict[SweepPlan, BestRoster | InfeasibleError | Failure],
+    unlimited: Problem,
+    audits: dict[SweepPlan, _Audit],
 ) -> Iterator[Regret]:
+    """``audits`` are of the ``unlimited`` problem, so variations that differ only in their budget share them."""
     problem, name, own = variation.problem, variation.name, variation.best
     own_books = accounts(problem, seated(problem, own, own.trades))
     best = _value(variation, own.outlook, own_books)
@@ -150,9 +159,12 @@ def _under(
             reason = found.error if isinstance(found, Failure) else _conflict(found)
             yield Regret(plan.number, name, broken=reason)
             continue
-        roster = seated(problem, found, plan.trades)
-        books, outlook = accounts(problem, roster), found.outlook.moved(anchor, own.outlook)
-        broken = [*violations(problem, roster), *_too_risky(problem, outlook)]
+        if plan not in audits:
+            roster = seated(problem, found, plan.trades)
+            audits[plan] = roster, accounts(problem, roster), violations(unlimited, roster)
+        (roster, books, faults), outlook = audits[plan], found.outlook.moved(anchor, own.outlook)
+        overspent = money_faults(problem, roster) if books.spend > problem.budget else ()
+        broken = [*overspent, *faults, *_too_risky(problem, outlook)]
         if broken:
             yield Regret(plan.number, name, None, None, books.spend, outlook, broken[0])
         else:

@@ -13,12 +13,14 @@ from engine.model.errors import Faults, InputError
 from engine.model.notes import dollars
 from engine.model.problem import Problem
 from projections.files import parse_money
+from scenarios.build.stages import Opening, build_opening, with_budget
 from scenarios.keys import Keys
 from scenarios.market.situation import Situation, open_situation
 from scenarios.schema.keyfiles import in_file, located, read_keys
 from scenarios.schema.scenario import Scenario
 from scenarios.schema.sweep import MAX_RUNS, Changes, SweepKeys, dotted, key_path
 
+_MOST_OPENINGS = 16
 _MONEY = (
     "budget",
     "cap",
@@ -42,13 +44,27 @@ class Variation:
     folders: Mapping[str, Path]
     is_budget_given: bool = False  # for the whole sweep
 
-    def open(self) -> tuple[Problem, Situation]:
-        """Its problem after the ledger's events, but with a budget or prices that it varies."""
+    def open(self, openings: dict[object, Opening]) -> tuple[Problem, Situation]:
+        """Its problem after the ledger's events, but with a budget or prices that it varies.
+
+        Variations that differ only in their budget share one of the ``openings``.
+        """
         if isinstance(self.base, Problem):
             situation = open_situation(self.base.replace(**self.changes), {})
             return situation.problem, situation
         scenario = self._scenario(self.base)
-        situation = open_situation(scenario, {}, self.is_budget_given or "budget" in self.changes)
+        if "budget" in self.changes and scenario.budget is not None:
+            others = id(self.base), repr({**self.changes, "budget": None}), repr(self.folders)
+            if known := openings.pop(others, None):
+                openings[others] = known
+                opening = with_budget(known, scenario, scenario.budget)
+            else:
+                openings[others] = opening = build_opening(scenario)
+            if len(openings) > _MOST_OPENINGS:
+                del openings[next(iter(openings))]
+            situation = Situation(opening, scenario.params, scenario, is_budget_given=True)
+        else:
+            situation = open_situation(scenario, {}, self.is_budget_given or "budget" in self.changes)
         problem, quoted = situation.problem, situation.state.quoted
         if quoted and (factor := scenario.price_factor / self.base.price_factor) != 1:
             players = [repriced(one, factor) if one.id in quoted else one for one in problem.players]
