@@ -27,6 +27,7 @@ from solvers.search.halves import Halves
 from solvers.search.local import Search
 from solvers.search.monte_carlo import known_rosters
 from solvers.search.pool import Effort, RosterPool
+from solvers.search.ranking import MARGIN
 from solvers.session import Session
 
 # In shares of the dearest salary: how finely a proven price and a simulated one are searched.
@@ -162,20 +163,29 @@ class _Board:
 
         return hosts(0), hosts(1)
 
+    @cached_property
+    def seats(self) -> Genomes:
+        """Those of the pool, which stops growing once it has the hosts, in one block that is quick to search."""
+        return self.pool.rows["genome"][:, : self.search.num_seats].copy()
+
+    @cached_property
+    def _must_sign(self) -> bool:
+        """Whether the plan has a seat that no held man could take, for which anyone may be worth signing."""
+        search, genome = self.search, self.planned["genome"]
+        undone = search.undone(genome, search.is_optional)[1].leaving
+        return len(set(undone.tolist())) < search.is_optional[genome[0, : search.num_seats]].sum()
+
     def _if_hopeless(self, askings: Sequence[Asking]) -> Reservation | None:
         """For one who would miss the hurdle in any host at no pay, and whom the club can do without."""
         search, man = self.search, self.prepared.forms.index[askings[0].player.id]
-        if not search.has_hurdle or askings[0].player.id in self.plan.roster.ids:
+        if not search.has_hurdle or self._must_sign or askings[0].player.id in self.plan.roster.ids:
             return None
         rows, (adds, takes), _ = self.hosts[max(search.sides[man], 0)]
         later = search.hurdle_rate * min(asking.rows(0.0)[search.books.later] for asking in askings)
         if not search.is_too_weak(adds.max(axis=0) - later)[man]:
             return None
-        with_him = self.pool.with_man(rows[:1], (adds[:1], takes[:1]), man)[:1]
-        if (
-            not len(with_him)
-            or search.is_free[np.setdiff1d(rows["genome"][0, : search.num_seats], with_him)].any()
-        ):
+        with_him = self.pool.with_man(rows[:1], (adds[:1], takes[:1]), man, ~search.is_free)[:1]
+        if not len(with_him):
             return None
         effect = self._effect(with_him[0], rows["genome"][:1])
         return Reservation(None, (None,) * len(askings[1:]), False, False, self.plan, *effect)
@@ -244,8 +254,7 @@ class _Bidding:
     def _starts(self) -> Genomes:
         """The board's rosters that have him, and its hosts with him put in."""
         pool, (rows, worths, _) = self.board.pool, self.board.hosts[self.side]
-        known = pool.rows["genome"]
-        known = known[(known[:, : pool.search.num_seats] == self.man).any(axis=1)]
+        known = pool.rows["genome"][np.flatnonzero(self.board.seats == self.man) // pool.search.num_seats]
         return np.vstack([known[:: 1 + len(known) // 256], pool.with_man(rows, worths, self.man)])
 
     def _crossed(self, price: float | None, winner: int | None) -> tuple[float | None, int | None]:
@@ -291,7 +300,8 @@ class _Bidding:
         step, side = self.board.step, self.side if self.board.hosts[0].halves and self.fallback else None
         while len(self.pool.rows):
             self.pool.reprice(self.asking.rows(0.0 if price is None else price + step))
-            if not self.pool.grow(self.level, _EFFORT, first=winner, side=side):
+            # Most of a market has no price, and is followed up only from a roster that does promise enough.
+            if not self.pool.grow(self.level + MARGIN * (price is None), _EFFORT, first=winner, side=side):
                 break
             last, (price, winner) = price, self._crossed(price, winner)
             if price is None or (last is not None and price < last + _MUCH * step):

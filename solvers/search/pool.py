@@ -14,6 +14,7 @@ import numpy as np
 from engine.simulation.pool import EMPTY, Floats
 from solvers.scoring import Genomes
 from solvers.search.halves import Halves, halves_of, joined, reseated
+from solvers.search.moves import Flags
 from solvers.search.ranking import MARGIN, PULL, RankedRosters
 from solvers.search.swaps import Numbers, SwapGrid
 
@@ -167,10 +168,12 @@ class RosterPool(RankedRosters):
         swaps = swaps.at(np.argsort(values[swaps.leaving], kind="stable"))
         return swaps.at(swaps.flips.max(axis=1) < 0).make(genomes, rules, spare=search.is_spare)[0]
 
-    def with_man(self, hosts: np.ndarray, worths: tuple[Floats, Floats], man: int) -> Genomes:
+    def with_man(
+        self, hosts: np.ndarray, worths: tuple[Floats, Floats], man: int, may_leave: Flags | bool = True
+    ) -> Genomes:
         """These rosters with him put in, each in the likeliest way, and the first few in a second."""
         search = self.search
-        grid = search.grid(hosts["genome"], ~search.locked, np.array([man]))
+        grid = search.grid(hosts["genome"], ~search.locked & may_leave, np.array([man]))
         hopes, excess = self._hopes(grid, hosts, worths, 0.0)
         regrets = np.where(grid.is_open, excess / self._dollars_per_war - hopes, np.inf).reshape(
             len(hosts), -1
