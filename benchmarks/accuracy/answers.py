@@ -44,7 +44,7 @@ def _check(problem: Problem, found: dict[str, list[float]]) -> None:
     behind = gaps(session, problem, plan, [other for other in others if other])
     found["best"].append(all(gap.size >= -gap.error - 1e-9 for gap in behind))
     found["lead"].append(max(-gap.size for gap in behind))
-    for name, bounded in (("relaxed", plan), ("close", session.bounded(problem, plan, is_close=True))):
+    for name, bounded in (("relaxed", plan), ("hindsight", session.bounded(problem, plan, is_close=True))):
         found[name].append((bounded.bound or 0.0) - plan.score)
 
 
@@ -73,5 +73,5 @@ def run() -> list[Row]:
             largest=100 * max(found["lead"]),
         ),
         within_two_points("relaxed"),
-        within_two_points("close"),
+        within_two_points("hindsight"),
     ]
