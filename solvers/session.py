@@ -176,6 +176,9 @@ def _best_without_signings(
     money: Finances,
 ) -> Roster:
     rules = problem.rules
+    if rules.exits:
+        # A club that stands pat moves a contract only where the cap or the roster's size leaves it no choice.
+        rules = replace(rules, exits=replace(rules.exits, hurdle=sum(player.guarantee for player in players)))
     unfinished = replace(
         rules, slots=tuple(replace(slot, optional=slot.count) for slot in rules.slots), min_size=0
     )

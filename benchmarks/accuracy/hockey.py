@@ -23,10 +23,12 @@ from benchmarks.support.hockey_clubs import (
 from engine.league import simulate_league
 from engine.model.legality import violations
 from engine.model.money.exits import is_a_move
-from engine.sports.hockey import divisions
-from projections.hockey.forecast import forecast_group
+from engine.simulation.allocation import DepthChart
+from engine.sports.hockey import GAMES, STANDINGS, divisions, finances, games_played
+from projections.hockey.forecast import forecast_group, war_as_played
 from projections.hockey.offseason import _from_shots, load_winter
 from projections.hockey.people import read_people
+from projections.hockey.prices import corrected_by_price
 from projections.hockey.season_totals import read_skaters
 from projections.hockey.seasons import season_label
 from projections.hockey.xg.for_forecasts import with_our_chances
@@ -169,22 +171,56 @@ def _price_row() -> Row:
     return Row("estimated cap hits", ours=errors.abs().mean(), unit="$M off", details=details)
 
 
+def _surprises(season: int) -> pd.Series:
+    """By id, the WAR a minute that each skater gave beyond his forecast. No goalie's 2023-24 is in the data."""
+    players = load_winter(sources(), season).players.query("group != 'G'")
+    real = read_skaters(sources().skaters).query(f"season == {season}").set_index("id").assign(saved=0.0)
+    war = war_as_played(real, real.group.map(players.groupby("group").replacement.first()))
+    gave = war.reindex(players.index, fill_value=0.0) * GAMES / games_played(season)
+    # What his pay says cannot be seen in his own shots, so that part is taken as it was forecast.
+    delivered = corrected_by_price(players.assign(war=gave, is_on_market=False), season).war
+    return ((delivered - players.war) / players.minutes).rename(str)
+
+
+def _bargain_row() -> Row:
+    """Plans all take the same few bargains, so those forecasts above all must come true."""
+    seasons = []
+    for season in (*TUNING_SEASONS, _TEST_SEASON):
+        market = load_winter(sources(), season).players.query(
+            "is_on_market and not is_late and not is_estimate"
+        )
+        market = market.rename(str).assign(surprise=_surprises(season)).dropna(subset="surprise")
+        surplus = finances(season).price.value(market.war) - market.cap_hit
+        seasons.append(market.loc[surplus.nlargest(10).index])
+    best = pd.concat(seasons)
+    errors = best.surprise * best.minutes
+    return Row("each market's ten best bargains", "what they gave", best.war.mean(), (best.war + errors).mean(),
+               "WAR", details={"se": errors.sem()})  # fmt: skip
+
+
 def _plan_rows() -> list[Row]:
-    """Every club's plan: the points that it adds, beside the cap room that it had with no signings."""
-    rows = []
+    """Every club's plan: the points that it adds, by the forecasts and by what its men went on to do."""
+    rows, surprises = [], _surprises(_TEST_SEASON)
+
+    def surprise(chart: DepthChart) -> float:
+        war = sum(share.time * surprises.get(share.player.id, 0.0) for share in chart.shares if share.player)
+        return STANDINGS.per_war * war
+
     for team in sorted(divisions(_TEST_SEASON)):
         problem = build_problem(Scenario(rules="nhl", team=team, season=_TEST_SEASON, **asdict(sources())))
         plan = best_plan(problem, SolveParams())
         sheet, before = plan.cap_sheet, cap_sheet(problem, plan.baseline.roster, plan.baseline.accounts)
         assert sheet and before
+        added = plan.expected_wins - plan.baseline.expected_wins
         details = {
+            "delivered": added + surprise(plan.evaluation.chart) - surprise(plan.baseline.chart),
             "room_before_millions": before.room / 1e6,
             "room_millions": sheet.room / 1e6,
             "signings": len(plan.signings),
             **Counter(str(way.kind) for _, way in plan.exits if is_a_move(way)),
         }
         rows.append(
-            Row(f"{team}'s plan", ours=plan.expected_wins - plan.baseline.expected_wins, unit="points added",
+            Row(f"{team}'s plan", ours=added, unit="points added",
                 target="legal", agree=not violations(problem, plan.solution.roster), details=details)
         )  # fmt: skip
     return rows
@@ -192,7 +228,8 @@ def _plan_rows() -> list[Row]:
 
 def run() -> list[Row]:
     models = [row for season in _AUC_TARGETS for row in _model_rows(season)]
-    return [*models, *_multiplier_rows(), *_roster_goal_rows(), *_club_rows(), _price_row(), *_plan_rows()]
+    rosters = [*_roster_goal_rows(), *_club_rows(), _price_row(), _bargain_row(), *_plan_rows()]
+    return [*models, *_multiplier_rows(), *rosters]
 
 
 def plot(path: Path) -> None:

@@ -17,7 +17,7 @@ from engine.sports.hockey import (
     payroll_range,
 )
 from projections.hockey.offseason import load_winter
-from scenarios.sports.hockey.league import CARRY_OVER, SHOCK
+from scenarios.sports.hockey.league import BASELINE, CARRY_OVER, SHOCK
 
 _DATA = ", ".join(map(str, TUNING_SEASONS))
 _PLAYOFF_CLUBS = 16
@@ -30,7 +30,7 @@ def run() -> list[Row]:
 def _standings() -> list[Row]:
     clubs = forecast_and_real(TUNING_SEASONS)
     centred = clubs - clubs.groupby("season").transform("mean")
-    (per_war, per_goal), (se, goal_se) = regress(centred[["war", "last_margin"]], centred.points)
+    (per_war, per_goal), (se, goal_se) = regress(centred[["war", "margin"]], centred.points)
     # In a league the games supply their own luck, which is greater in a short season that is scaled to 82.
     games = clubs.index.get_level_values("season").map(games_played).to_numpy()
     per_game = (2 - OVERTIME_SHARE) ** 2 / 4 + OVERTIME_SHARE * (1 - OVERTIME_SHARE) / 2
@@ -46,9 +46,9 @@ def _standings() -> list[Row]:
             "GOALS_PER_WIN", GOALS_PER_WIN, 2 / np.polyfit(clubs.goal_difference, clubs.points, 1)[0], _DATA
         ),
         refit(
-            "STANDINGS.baseline",
-            STANDINGS.baseline,
-            STANDINGS.baseline + clubs.error.mean(),
+            "BASELINE",
+            BASELINE,
+            BASELINE + clubs.error.mean(),
             _DATA,
             clubs.error.sem(),
         ),

@@ -9,8 +9,9 @@ from scipy import optimize
 from benchmarks.constants.fitting import knot_weights, refit, refits, regress, regress_variance, span
 from benchmarks.harness import Row
 from benchmarks.support.hockey_clubs import TUNING_SEASONS, sources
-from engine.sports.hockey import GAMES, GOALS_PER_WIN, ROLES, games_played, minimum_salary, payroll_range
+from engine.sports.hockey import GAMES, GOALS_PER_WIN, ROLES, games_played
 from projections.hockey.ageing import _GOALIE_AGEING, _SKATER_AGEING, _VARIANCE
+from projections.hockey.cap_hits import read_contracts
 from projections.hockey.forecast import (
     _GOALIE_RATES,
     _ON_ICE,
@@ -18,12 +19,20 @@ from projections.hockey.forecast import (
     _ROLE_CREDIT,
     _SKATER_RATES,
     _WEIGHTS,
+    ages,
     forecast,
-    goals_above_average,
+    war_as_played,
 )
-from projections.hockey.offseason import _ROOKIE_MINUTES, _ROOKIE_WAR, load_winter
+from projections.hockey.offseason import (
+    _DRAFT_YEAR_AGE,
+    _ROOKIE_MINUTES,
+    _ROOKIE_WAR,
+    _TOP_PICK_MINUTES,
+    _TOP_PICK_WAR,
+    load_winter,
+)
 from projections.hockey.people import read_people
-from projections.hockey.prices import ON_A_NEW_CLUB
+from projections.hockey.prices import GIVEN_HIS_PAY, ON_A_NEW_CLUB, part_of_a_season, share_of_cap
 from projections.hockey.season_totals import read_goalies, read_skaters
 
 _SEASONS = range(2016, 2023)
@@ -39,29 +48,35 @@ def run() -> list[Row]:
     forecasts = pd.concat(
         {year: forecast(skaters, goalies, born, year) for year in _SEASONS}, names=["season", "id"]
     )
+    forecasts = pd.concat(
+        {year: _with_pay(forecasts.loc[year], year) for year in _SEASONS}, names=["season", "id"]
+    )
     real = _with_war(pd.concat([skaters, goalies]).set_index(["season", "id"]), forecasts)
     return [
         *_shrinkage(real),
         *_values(forecasts, real),
+        *_pay(forecasts, real),
         *_spread(forecasts, real),
         *_ageing(forecasts),
         *_newcomers(real),
+        *_top_picks(real, born),
         *_free_agents(real),
         *_supply(real),
     ]
 
 
+def _with_pay(players: pd.DataFrame, season: int) -> pd.DataFrame:
+    """``pay`` is as the correction counts it. A man whom no file prices is taken to be at the minimum."""
+    priced = players.join(read_contracts(sources().cap_hits, season, players))
+    return players.assign(pay=(share_of_cap(priced, season) * part_of_a_season(priced)).fillna(0.0))
+
+
 def _with_war(real: pd.DataFrame, forecasts: pd.DataFrame) -> pd.DataFrame:
     """Values each real season by the formula and the replacement level that its forecast used."""
-    rates = real[["goals", "xg", "usual_xg", "offence", "defence", "saved"]].div(real.minutes, axis=0)
-    rates["role"] = real.minutes / real.games
-    rate = rates.saved
-    for group in _ROLE_CREDIT:
-        rate = rate.mask(real.group == group, goals_above_average(rates, group))
     levels = forecasts.groupby(["season", "group"]).replacement.first()
     replacement = real.join(levels, on=["season", "group"]).replacement
     return real.assign(
-        war=(rate - replacement) * real.minutes / GOALS_PER_WIN,
+        war=war_as_played(real, replacement),
         xg_at_usual_quality=real.shots * real.usual_xg / real.usual_shots,
     )
 
@@ -125,6 +140,20 @@ def _values(forecasts: pd.DataFrame, real: pd.DataFrame) -> list[Row]:
     return refits(names, [_OWN_CHANCES, _ON_ICE, *_ROLE_CREDIT.values()], fit, span(_SEASONS))
 
 
+def _pay(forecasts: pd.DataFrame, real: pd.DataFrame) -> list[Row]:
+    """Clubs' goal differences, regressed on their players' forecasts and their pay, in the minutes played."""
+    seasons = {}
+    for season in _SEASONS:
+        players, played = forecasts.loc[season], real.loc[season]
+        rates = players[["war", "pay"]].div(players.minutes, axis=0).reindex(played.index)
+        parts = rates.assign(newcomer=rates.war.isna()).mul(played.minutes, axis=0).astype(float)
+        clubs = parts.assign(wins=played.margin / GOALS_PER_WIN).groupby(played.team).sum()
+        seasons[season] = (clubs - clubs.mean()) * GAMES / games_played(season)
+    clubs = pd.concat(seasons)
+    names = [f"GIVEN_HIS_PAY, {term}" for term in ("forecast", "price")]
+    return refits(names, GIVEN_HIS_PAY, regress(clubs.drop(columns="wins"), clubs.wins), span(_SEASONS))
+
+
 def _spread(forecasts: pd.DataFrame, real: pd.DataFrame) -> list[Row]:
     cases = forecasts.loc[_FULL_SEASONS].join(real.war.rename("real"), how="inner")
     rows = []
@@ -138,17 +167,18 @@ def _spread(forecasts: pd.DataFrame, real: pd.DataFrame) -> list[Row]:
 
 def _ageing(forecasts: pd.DataFrame) -> list[Row]:
     """Next winter's forecast of each player who went on playing, regressed on this winter's."""
+    forecasts = forecasts.assign(war=forecasts[["war", "pay"]] @ GIVEN_HIS_PAY)
     later = forecasts.reset_index().query("last_season == season - 1")
     later = later.assign(season=later.season - 1).set_index(["season", "id"]).war.rename("later")
     cases = forecasts.join(later, how="inner").dropna(subset="age")
     rows = []
-    for name, own, (ages, kept, added) in (
+    for name, own, (knot_ages, kept, added) in (
         ("_SKATER_AGEING", cases[cases.group != "G"], _SKATER_AGEING),
         ("_GOALIE_AGEING", cases[cases.group == "G"], _GOALIE_AGEING),
     ):
-        knots = knot_weights(own.age, ages)
+        knots = knot_weights(own.age, knot_ages)
         fit = regress(np.hstack([knots * own[["war"]].to_numpy(), knots]), own.later)
-        names = [f"{name}, {term} at {age}" for term in ("kept", "added") for age in ages]
+        names = [f"{name}, {term} at {age}" for term in ("kept", "added") for age in knot_ages]
         rows += refits(names, [*kept, *added], fit, span(_SEASONS))
     return rows
 
@@ -156,7 +186,7 @@ def _ageing(forecasts: pd.DataFrame) -> list[Row]:
 def _newcomers(real: pd.DataFrame) -> list[Row]:
     seasons = []
     for season in TUNING_SEASONS:
-        ids = load_winter(sources(), season).players.query("is_rookie").index
+        ids = load_winter(sources(), season).players.query("is_rookie and not is_top_pick").index
         seasons.append(real.loc[season].loc[ids, ["war", "minutes"]] * GAMES / games_played(season))
     rookies, data = pd.concat(seasons), ", ".join(map(str, TUNING_SEASONS))
     return [
@@ -165,14 +195,28 @@ def _newcomers(real: pd.DataFrame) -> list[Row]:
     ]
 
 
+def _top_picks(real: pd.DataFrame, born: pd.Series) -> list[Row]:
+    seasons = []
+    for season in _SEASONS:
+        stayed = real.loc[season].query("games >= 10")
+        stayed = stayed[ages(born, stayed.index, season) < _DRAFT_YEAR_AGE]
+        seasons.append(stayed[["war", "minutes"]] * GAMES / games_played(season))
+    picks, data = pd.concat(seasons), span(_SEASONS)
+    return [
+        refit("_TOP_PICK_WAR", _TOP_PICK_WAR, picks.war.mean(), data, picks.war.sem()),
+        refit("_TOP_PICK_MINUTES", _TOP_PICK_MINUTES, picks.minutes.mean(), data, picks.minutes.sem()),
+    ]
+
+
 def _free_agents(real: pd.DataFrame) -> list[Row]:
     """What those who changed club gave, by their forecasts and their prices."""
     seasons = []
     for season in TUNING_SEASONS:
         signed = load_winter(sources(), season).players.query("is_on_market and not is_estimate")
-        share = (signed.cap_hit - minimum_salary(season)) / payroll_range(season)[0]
         gave = real.loc[season].war * GAMES / games_played(season)
-        seasons.append(signed[["uncorrected_war"]].assign(share=share, gave=gave).dropna())
+        seasons.append(
+            signed[["uncorrected_war"]].assign(share=share_of_cap(signed, season), gave=gave).dropna()
+        )
     cases = pd.concat(seasons).assign(level=1.0)
     fit = regress(cases[["level", "uncorrected_war", "share"]], cases.gave)
     names = [f"ON_A_NEW_CLUB, {term}" for term in ("level", "forecast", "price")]

@@ -11,7 +11,7 @@ from projections.hockey.offseason import Sources, load_winter
 from projections.hockey.own_war import with_own_war
 from scenarios.sports.hockey.clubs import league_state
 from scenarios.sports.hockey.contracts import with_injured_out
-from scenarios.sports.hockey.league import CARRY_OVER, abilities
+from scenarios.sports.hockey.league import BASELINE, CARRY_OVER, abilities
 from scenarios.sports.rivals import _strength
 
 CAP_FILES = ("puckpedia", "capfriendly", "spotrac")
@@ -48,27 +48,23 @@ def as_it_opened(season: int) -> tuple[LeagueState, dict[str, float]]:
     players = with_own_war(winter.players, (), season, Journal())
     state = with_injured_out(league_state(players, "TOR", season, rules), rules)
     signed = players.club[players.is_on_market].rename(str).to_dict()
-    return state.moved(signed, "real signings"), abilities(players, winter.last_margins)
+    return state.moved(signed, "real signings"), abilities(players, winter.margins)
 
 
 def opening_rosters(season: int) -> pd.DataFrame:
-    """By club: the mean and the spread of its best 23's simulated WAR, and last season's goal difference."""
+    """By club: the mean and the spread of its best 23's simulated WAR, and its recent goal difference."""
     state, points = as_it_opened(season)
     wars = {
         club: _strength(sorted(state.at(club), key=lambda player: player.id), nhl(season), "depth").war
         for club in points
     }
     clubs = pd.DataFrame(wars).agg(["mean", "std"]).T.set_axis(["war", "war_sd"], axis=1)
-    return clubs.assign(last_margin=load_winter(sources(), season).last_margins).fillna(0.0)
+    return clubs.assign(margin=load_winter(sources(), season).margins).fillna(0.0)
 
 
 def forecast_and_real(seasons: tuple[int, ...]) -> pd.DataFrame:
     """By season and club: ``opening_rosters``, its standing, and its points above the forecast with no league."""
     rosters = {season: opening_rosters(season) for season in seasons}
     clubs = pd.concat(rosters, names=["season", "club"]).join(standings())
-    expected = (
-        STANDINGS.baseline
-        + STANDINGS.per_war * clubs.war
-        + 2 * CARRY_OVER * clubs.last_margin / GOALS_PER_WIN
-    )
+    expected = BASELINE + STANDINGS.per_war * clubs.war + 2 * CARRY_OVER * clubs.margin / GOALS_PER_WIN
     return clubs.assign(error=clubs.points - expected)

@@ -60,11 +60,12 @@ SLOTS = (
     Slot("extra G", 1, ("G",), optional=1, max_time=GAMES * _BACKUP, unit="Extras"),
 )
 
-# Measured on real clubs up to 2022-23 by ``python -m benchmarks constants.hockey_clubs``.
+# Measured on real clubs up to 2022-23 by ``python -m benchmarks constants.hockey_clubs``. The baseline is for
+# a user's own table, and assumes that an average roster has 23 WAR.
 GOALS_PER_WIN = 6.2
 STANDINGS = Standings("points", baseline=46.0, per_war=2.0, luck_sd=6.0, most=2 * GAMES, playoff_line=92.0)
 OVERTIME_SHARE = 0.225
-_CAP_SHARE_PER_WIN = 0.041
+_CAP_SHARE_PER_WIN = 0.035
 # Assumed, for the seasons beyond a contract's first. The cap grew by 4% a year from 2013-14 to 2027-28.
 _CAP_GROWTH = 0.04
 
@@ -74,6 +75,9 @@ FREE_AGENT_AGE, FREE_AGENT_SEASONS = 27 + SINCE_JUNE, 7
 _YOUNG_BUYOUT_AGE = 26 + SINCE_JUNE
 _WAIVER_AGE = 23 + SINCE_JUNE  # roughly: the rule goes by age at signing, and by games played
 _BURIED_BEYOND_MINIMUM = 375_000
+_MOST_OF_CAP = 0.2
+# From each season on, the longest contract that a free agent can sign. His own club may give him a season more.
+_LONGEST_TERMS = {2013: 7, 2027: 6}
 
 _DIVISIONS = {
     ("East", "Atlantic"): "BOS BUF DET FLA MTL OTT TBL TOR",
@@ -138,6 +142,14 @@ def payroll_range(season: int) -> tuple[float, float]:
     """The cap and the floor, in dollars."""
     cap, floor = _PAYROLL_RANGES[_in_force(_PAYROLL_RANGES, season)]
     return round(cap * 1e6, 0), round(floor * 1e6, 0)
+
+
+def maximum_salary(season: int) -> float:
+    return round(_MOST_OF_CAP * payroll_range(season)[0], 0)
+
+
+def longest_term(season: int, is_own: bool) -> int:
+    return _LONGEST_TERMS[_in_force(_LONGEST_TERMS, season)] + is_own
 
 
 def finances(season: int) -> Finances:

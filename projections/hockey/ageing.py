@@ -12,8 +12,8 @@ USUAL_AGE = 26.0
 _VARIANCE = {"F": (0.69, 0.55), "D": (0.33, 0.45), "G": (1.4, 2.0)}
 
 # By age: the share of one season's forecast that the next keeps, and what is added to it.
-_SKATER_AGEING = ((23, 28, 31, 36), (1.02, 0.94, 0.90, 0.86), (0.10, 0.06, -0.10, -0.18))
-_GOALIE_AGEING = ((24, 28, 31, 36), (1.0, 0.85, 0.55, 0.35), (0.25, 0.03, 0.0, -0.12))
+_SKATER_AGEING = ((23, 28, 31, 36), (1.07, 0.95, 0.94, 0.82), (0.13, 0.02, -0.07, -0.19))
+_GOALIE_AGEING = ((24, 28, 31, 36), (1.16, 0.87, 0.72, 0.70), (0.23, 0.07, 0.04, -0.08))
 
 
 def group_of(position: str) -> str:

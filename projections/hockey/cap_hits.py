@@ -139,7 +139,10 @@ def read_contracts(paths: Sequence[Path], season: int, players: pd.DataFrame) ->
     covers = (rows.start <= season) & (rows.end >= season) & ~(rows.season < latest)
     covering = pd.concat([rows[rows.season == season], rows[covers]])
     contracts = covering.drop_duplicates("id").set_index("id")[["cap_hit", "is_by_name"]]
-    ended = rows[rows.end == season - 1].groupby("id")[["end", "ends_restricted"]].first()
+    # An end that was worked out may be wrong, as it is if another contract has followed already.
+    last_hit = rows[rows.season < season].sort_values("season", kind="stable").groupby("id").cap_hit.last()
+    is_last = (rows.cap_hit / rows.id.map(last_hit) - 1).abs() < _SAME
+    ended = rows[(rows.end == season - 1) & is_last].groupby("id")[["end", "ends_restricted"]].first()
 
     is_same = (rows.cap_hit / rows.id.map(contracts.cap_hit) - 1).abs() < _SAME
     is_same &= (

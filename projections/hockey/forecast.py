@@ -156,6 +156,15 @@ def goals_above_average(skaters: pd.DataFrame, group: str) -> pd.Series:
     return finishing + _OWN_CHANCES * chances + _ON_ICE * (skaters.offence + skaters.defence) + trust
 
 
+def war_as_played(seasons: pd.DataFrame, replacement: pd.Series) -> pd.Series:
+    """The WAR of skaters' and goalies' real seasons, by the forecasts' formula. ``replacement`` is each row's rate."""
+    rates = seasons[["goals", "xg", "usual_xg", "offence", "defence", "saved"]].div(seasons.minutes, axis=0)
+    rates["role"], rate = seasons.minutes / seasons.games, rates.saved
+    for group in _ROLE_CREDIT:
+        rate = rate.mask(seasons.group == group, goals_above_average(rates, group))
+    return (rate - replacement) * seasons.minutes / GOALS_PER_WIN
+
+
 def positions_of(listed: str, takes_faceoffs: bool) -> tuple[str, ...]:
     """Half of all forwards are listed at centre. Those who take the faceoffs play there."""
     if listed == "D":

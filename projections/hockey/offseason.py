@@ -13,10 +13,10 @@ from engine.sports import hockey
 from projections.cache import cached, file_digest
 from projections.hockey.ageing import war_spread
 from projections.hockey.cap_hits import read_contracts
-from projections.hockey.forecast import ages, forecast, positions_of
+from projections.hockey.forecast import ages, forecast, positions_of, war_as_played
 from projections.hockey.people import read_people
 from projections.hockey.prices import PriceModel, corrected_by_price, with_estimates
-from projections.hockey.season_totals import goal_differences, read_goalies, read_skaters
+from projections.hockey.season_totals import read_goalies, read_skaters, recent_goal_differences
 from projections.hockey.seasons import season_label
 from projections.hockey.teams import codes_in
 from projections.hockey.xg.for_forecasts import Shooting, measure_shooting, with_our_chances
@@ -25,9 +25,13 @@ from projections.hockey.xg.shots import read_shots
 # Newcomers who played in the first eighth of the seasons 2018-19 to 2022-23 averaged this.
 _OPENING = 1 / 8
 _ROOKIE_WAR, _ROOKIE_MINUTES = 0.2, 500.0
-_DEBUT_AGE = 23
-# Only his own club can give a man so many seasons.
-_EXTENSION = 8
+# Those who stayed for ten games in the season of their draft averaged this, from 2016-17 to 2022-23.
+_TOP_PICK_WAR, _TOP_PICK_MINUTES = 0.8, 1000.0
+_DRAFT_YEAR_AGE, _DEBUT_AGE = 19.4, 23
+# Of unrestricted men whose new contract took this share of the cap, two in three had stayed with their clubs.
+_STAYERS_PAY = 0.06
+# Of dear men who played so few games in a season, most played none in the next.
+_FEW_GAMES = 5
 # The games that make a season count toward free agency.
 _ACCRUING = {"F": 40, "D": 40, "G": 30}
 
@@ -49,16 +53,19 @@ class Winter:
     ----------
     players
         By id: the columns of ``forecast`` and ``read_contracts``, and ``club`` (NaN if he has none),
-        ``is_on_market``, ``is_rookie``, ``is_injured``, ``is_late`` (to his first game), ``is_estimate`` and his
-        contract's ``years``. ``seniority``
+        ``is_on_market``, ``is_rookie``, ``is_top_pick``, ``is_injured``, ``may_be_injured``, ``is_late`` (to his
+        first game), ``has_moved`` (since last season), ``is_estimate`` and his contract's ``years``. ``seniority``
         is how many seasons ago he could first be an unrestricted free agent, and is negative until he can.
         ``retained`` is the part of his cap hit that the club ``retained_by`` still carries.
-    last_margins
-        By club, last season's goal difference.
+    margins
+        By club, its goal difference in a recent season.
+    record
+        Their earlier seasons, as ``read_skaters`` and ``read_goalies`` give them, with each one's ``war``.
     """
 
     players: pd.DataFrame
-    last_margins: pd.Series
+    margins: pd.Series
+    record: pd.DataFrame
     prices: PriceModel
     notes: tuple[Note, ...]
 
@@ -93,7 +100,20 @@ def _rookies(skaters: pd.DataFrame, born: pd.Series, season: int) -> pd.DataFram
         age=ages(born, skaters.index, season),
         war=_ROOKIE_WAR,
         minutes=_ROOKIE_MINUTES,
-        war_sd=[war_spread(group, _ROOKIE_WAR, _ROOKIE_MINUTES) for group in skaters.group],
+    )
+
+
+def _with_newcomers(players: pd.DataFrame) -> pd.DataFrame:
+    """A club that opens with a man whom it has just drafted, on a contract that has begun, means to play him."""
+    is_rookie = players.last_season.isna()
+    is_top_pick = is_rookie & (players.age < _DRAFT_YEAR_AGE) & players.cap_hit.notna()
+    war, minutes = (
+        players.war.mask(is_top_pick, _TOP_PICK_WAR),
+        players.minutes.mask(is_top_pick, _TOP_PICK_MINUTES),
+    )
+    spread = list(map(war_spread, players.group, war, minutes))
+    return players.assign(
+        is_rookie=is_rookie, is_top_pick=is_top_pick, war=war, minutes=minutes, war_sd=spread
     )
 
 
@@ -126,27 +146,44 @@ def _as_it_opened(players: pd.DataFrame, first: pd.DataFrame, season: int) -> tu
         club=club.fillna(players.listed_with.fillna(players.team).where(is_injured)),
         is_on_market=moved & (players.start == season) & ~players.is_restricted,
         is_injured=is_injured,
+        may_be_injured=False,
+        has_moved=moved,
         is_late=first.when.reindex(players.index) >= _OPENING,
         end=players.end.where(players.cap_hit.notna()),  # a man who played has signed again
     ), note
 
 
-def _before_it_opens(players: pd.DataFrame, season: int) -> tuple[pd.DataFrame, str]:
+def _before_it_opens(players: pd.DataFrame, past: pd.DataFrame, season: int) -> tuple[pd.DataFrame, str]:
     # A file that lists only a few of last season's goalies does not say that the others missed it.
     is_recent = players.last_season == season - 1
     is_whole = is_recent.groupby(players.group).transform("mean") > 1 / 3
     is_recent |= ~is_whole & (players.last_season == season - 2)
     is_new = (players.start == season) | (players.end == season - 1)
-    has_stayed = (players.listed_with == players.team) | (players.end - season + 1 >= _EXTENSION)
+    has_stayed = (players.listed_with == players.team) | (
+        players.end - season + 1 > hockey.longest_term(season, is_own=False)
+    )
+    has_stayed |= players.listed_with.isna() & (
+        players.cap_hit >= _STAYERS_PAY * hockey.payroll_range(season)[0]
+    )
     is_on_market = is_recent & is_new & ~players.is_restricted & ~has_stayed
-    is_injured = ~is_recent & ~is_new & (players.cap_hit > hockey.buried_relief(season))
+    is_dear = ~is_new & (players.cap_hit > hockey.buried_relief(season))
+    is_injured = is_dear & ~is_recent
+    games = past[past.season == season - 1].groupby("id").games.sum().reindex(players.index)
     is_held = is_recent & ~is_on_market & (players.cap_hit.notna() | is_new | players.is_regular)
     note = (
         f"No shots of {season_label(season)} say who opened it where, so clubs hold last season's players. The market "
-        "is inferred: unrestricted free agents whose contract ended, including any who have since signed again."
+        "is inferred: unrestricted free agents whose contract ended. Any who have since signed again are in it, unless "
+        f"they got {_STAYERS_PAY:.0%} of the cap or more, as most such men stay."
     )
     club = players.listed_with.fillna(players.team).where(is_held | is_injured)
-    return players.assign(club=club, is_on_market=is_on_market, is_injured=is_injured, is_late=False), note
+    return players.assign(
+        club=club,
+        is_on_market=is_on_market,
+        is_injured=is_injured,
+        may_be_injured=is_dear & (games <= _FEW_GAMES),
+        has_moved=club.notna() & (club != players.team),
+        is_late=False,
+    ), note
 
 
 def _with_retained(players: pd.DataFrame, past: pd.DataFrame) -> pd.DataFrame:
@@ -178,7 +215,7 @@ def _load(sources: Sources, season: int) -> Winter:
         now = skaters[(skaters.season == season) & skaters.id.isin(newcomers)].set_index("id")
         players = pd.concat([players, _rookies(now, born, season)])
 
-    players = players.join(read_contracts(sources.cap_hits, season, players))
+    players = _with_newcomers(players.join(read_contracts(sources.cap_hits, season, players)))
     players = _with_rights(players.assign(listed_with=codes_in(season, players.listed_with)), past, season)
     prices = PriceModel.fit(players, season)
     if players.start.isna().all():
@@ -187,7 +224,7 @@ def _load(sources: Sources, season: int) -> Winter:
             "Add one with Start and End columns."
         )
     players, note = (
-        _before_it_opens(players, season) if first is None else _as_it_opened(players, first, season)
+        _before_it_opens(players, past, season) if first is None else _as_it_opened(players, first, season)
     )
     journal.note(note, "inferred-market", "warning")
     if players.age.isna().mean() > 0.5:
@@ -195,11 +232,12 @@ def _load(sources: Sources, season: int) -> Winter:
         journal.note(text, "unknown-age", "warning")
     players = corrected_by_price(with_estimates(_with_retained(players, past), prices, season), season)
     players = players.assign(
-        is_rookie=players.last_season.isna(),
         is_by_name=players.is_by_name.eq(True) & ~players.is_estimate,
         years=(players.end - season + 1).fillna(1).clip(lower=1).astype(int),
     )
-    return Winter(players, goal_differences(skaters, season - 1), prices, tuple(journal.notes))
+    record = past[past.id.isin(players.index)].sort_values("season", ignore_index=True)
+    record["war"] = war_as_played(record, record.group.map(players.groupby("group").replacement.first()))
+    return Winter(players, recent_goal_differences(skaters, season), record, prices, tuple(journal.notes))
 
 
 def load_winter(sources: Sources, season: int) -> Winter:

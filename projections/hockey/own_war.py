@@ -74,7 +74,7 @@ def with_own_war(players: pd.DataFrame, paths: Sequence[Path], season: int, jour
     return players.assign(
         war=war,
         minutes=minutes,
-        war_sd=list(map(war_spread, players.group, war, minutes)),
+        war_sd=players.war_sd.mask(has, list(map(war_spread, players.group, war, minutes))),
         is_rookie=players.is_rookie & ~has,
         war_source=given.source,
         scale_gain=has * minutes * higher * has.sum() / (has.sum() + _HALF_SCALE),

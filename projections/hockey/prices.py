@@ -1,4 +1,4 @@
-"""Cap hits and forecasts: an estimate of one that no file gives, and what a price says of a free agent."""
+"""Cap hits and forecasts: an estimate of one that no file gives, and what a price says of a player."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,18 @@ import numpy as np
 import pandas as pd
 
 from engine.model.errors import InputError
-from engine.sports.hockey import buried_relief, minimum_salary, payroll_range
-from projections.hockey.ageing import USUAL_AGE
+from engine.sports.hockey import POSITIONS, buried_relief, maximum_salary, minimum_salary, payroll_range
+from projections.hockey.ageing import USUAL_AGE, group_of
 from projections.hockey.seasons import season_label
 
 _LEAST_PRICES = 100
-_MOST_OF_CAP = 0.2
 _DEAR, _NEARLY_ALL = 2.5, 0.9
 # A free agent's WAR for his new club: a level, the share of his forecast that holds, and the WAR for each whole cap
 # that he is paid above the minimum. Fitted on the markets of 2018-19 to 2022-23.
 ON_A_NEW_CLUB = (-0.07, 0.74, 4.8)
+# What anyone adds to his club's goal difference: the share of his forecast that holds, and the WAR for each whole cap
+# that he is paid above the minimum. Fitted on the clubs of 2016-17 to 2022-23.
+GIVEN_HIS_PAY = (0.75, 11.6)
 
 
 def _terms(players: pd.DataFrame) -> np.ndarray:
@@ -45,7 +47,7 @@ class PriceModel:
                 "the rest. Give the whole league's cap hits for that season."
             )
         coefficients = np.linalg.lstsq(_terms(known), np.log(known.cap_hit))[0]
-        most = min(known.cap_hit.max(), _MOST_OF_CAP * payroll_range(season)[0])
+        most = min(known.cap_hit.max(), maximum_salary(season))
         return cls(tuple(coefficients.tolist()), minimum_salary(season), float(most))
 
     def __call__(self, players: pd.DataFrame) -> pd.Series:
@@ -63,9 +65,22 @@ def with_estimates(players: pd.DataFrame, prices: PriceModel, season: int) -> pd
     return players.assign(is_estimate=players.cap_hit.isna(), cap_hit=players.cap_hit.fillna(estimates))
 
 
+def share_of_cap(players: pd.DataFrame, season: int) -> pd.Series:
+    """The pay above the minimum."""
+    return (players.cap_hit - minimum_salary(season)).clip(lower=0) / payroll_range(season)[0]
+
+
+def part_of_a_season(players: pd.DataFrame) -> pd.Series:
+    """How much of a regular's time each is forecast to play."""
+    usual = {group_of(position.name): position.usual_time for position in POSITIONS}
+    return (players.minutes / players.group.map(usual)).clip(upper=1)
+
+
 def corrected_by_price(players: pd.DataFrame, season: int) -> pd.DataFrame:
-    """Free agents give a new club less than their records promise, and the cheap ones least of all."""
+    """Clubs pay for more than shots show, and free agents give a new club less than their records promise."""
+    share = share_of_cap(players, season)
     level, kept, per_share = ON_A_NEW_CLUB
-    share = (players.cap_hit - minimum_salary(season)) / payroll_range(season)[0]
-    war = (level + kept * players.war + per_share * share).where(players.is_on_market, players.war)
+    shown = (level + kept * players.war + per_share * share).where(players.is_on_market, players.war)
+    kept, per_share = GIVEN_HIS_PAY
+    war = kept * shown + per_share * share * part_of_a_season(players)
     return players.assign(war=war, uncorrected_war=players.war)

@@ -43,6 +43,7 @@ _SKATERS = (
     Column("situation", required=True),
     *(Column(heading, kind="number", required=True) for heading in _SKATER_COUNTS.values()),
     *(Column(f"OnIce_{side}_goals", kind="number") for side in "FA"),
+    Column("I_F_points", kind="number"),
 )
 _GOALIES = (
     *_WHO,
@@ -97,7 +98,7 @@ def read_skaters(paths: Sequence[Path]) -> pd.DataFrame:
     ``usual_shots`` and ``usual_xg`` are an average forward's or defenceman's in the same minutes at each
     strength. ``offence`` and ``defence`` are his share of the chances made and prevented while he was on the
     ice, in goals above average. ``margin`` is his share of the real goal difference in that time, or 0 if the
-    file lacks it.
+    file lacks it. So are his ``points``.
     """
     rows = _gathered(paths, _skater_rows)
     rows["group"] = rows.position.str.upper().eq("D").map({True: "D", False: "F"})
@@ -120,19 +121,20 @@ def read_skaters(paths: Sequence[Path]) -> pd.DataFrame:
         offence=share("for"),
         defence=-share("against"),
         margin=(rows.OnIce_F_goals - rows.OnIce_A_goals) / rows.situation.map(_SKATERS_ON_ICE),
+        points=rows.I_F_points,
         faceoffs=rows.faceoffs_won + rows.faceoffs_lost,
     )
     sums = ["minutes", "shots", "xg", "goals", "usual_shots", "usual_xg", "offence", "defence", "faceoffs"]
-    sums.append("margin")
+    sums += ["margin", "points"]
     how = dict.fromkeys(["name", "team", "position", "group"], "last") | dict.fromkeys(sums, "sum")
     return rows.groupby(["season", "id"], as_index=False).agg(how | {"games": "max"})
 
 
-def goal_differences(skaters: pd.DataFrame, season: int) -> pd.Series:
-    """By club, in 82 games. A man who was traded counts wholly for his last club."""
-    rows = skaters[skaters.season == season]
-    clubs = rows.margin.groupby(rows.team).sum()
-    return (clubs - clubs.mean()) * GAMES / games_played(season)
+def recent_goal_differences(skaters: pd.DataFrame, season: int) -> pd.Series:
+    """By club, the mean of the two seasons before, in 82 games. A traded man counts wholly for his last club."""
+    rows = skaters[skaters.season.between(season - 2, season - 1)]
+    clubs = (rows.margin * GAMES / rows.season.map(games_played)).groupby([rows.season, rows.team]).sum()
+    return (clubs - clubs.groupby("season").transform("mean")).groupby("team").sum() / 2
 
 
 def read_goalies(paths: Sequence[Path]) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -209,18 +210,24 @@ def value_players(
         raise InputError(f"Ask for at most {MAX_VALUED:,} players, by naming them.")
     for player in (player for player in free if player.status != "free"):
         raise InputError(f"{player.name} is not on the market: his status is {player.status}.")
+    worths, limits = tuple(worths), partial(sport_of(problem.rules).contract_limits, problem.season)
+    if terms and terms[0] > (longest := limits(any(worth.is_ours for worth in worths))[1]):
+        raise InputError(f"The league allows such a contract at most {longest} seasons. Ask for fewer years.")
+    free_terms = [term for term in terms if term <= limits(False)[1]]
     # The other solvers' plans are no yardstick for a price.
     if session.params.solver not in ("auto", "chance"):
         session = Session(SolveParams("auto", session.params.seed))
-    found = reservations(session, problem, free, [level_terms(problem, term) for term in terms])
+    found = reservations(session, problem, free, [level_terms(problem, term) for term in free_terms])
     plan = make_plan(session, problem, session.solve(problem))
-    values = _values(session, plan, [(player, found[player.id]) for player in free], terms)
+    values = _values(session, plan, [(player, found[player.id]) for player in free], free_terms)
     return Values(plan, values, tuple(_held(problem, worth, terms) for worth in worths))
 
 
 def _held(problem: Problem, worth: TradeWorth, terms: Sequence[int]) -> HeldValue:
     player, terms = worth.player, terms if worth.is_ours and not worth.is_prospect else ()
-    by_years = tuple(TermPrice(term, extension_price(problem, player, term)) for term in terms)
+    most, longest = sport_of(problem.rules).contract_limits(problem.season, True)
+    prices = ((term, extension_price(problem, player, term)) for term in terms if term <= longest)
+    by_years = tuple(TermPrice(term, price and min(price, most)) for term, price in prices)
     return HeldValue(
         player, worth.surplus, *sport_of(problem.rules).market_terms(problem, [player])[0], by_years, worth
     )
@@ -242,7 +249,9 @@ def _values(
         outlooks[key] = by_roster[roster] = by_roster.get(roster) or evaluate(problem, roster, seed=plan.seed)
 
     markets = sport_of(problem.rules).market_terms(problem, [player for player, _ in priced])
+    most = sport_of(problem.rules).contract_limits(problem.season, False)[0]
     for (player, found), market in zip(priced, markets, strict=True):
+        price, *other_prices = (one and min(one, most) for one in (found.price, *found.other_prices))
         fallback, arrival, war_added = outlooks.get(id(found.fallback)), None, None
         if found.charts:
             (arrival,) = arrivals(problem, [Pick(player, player.positions[0])], *_differences(*found.charts))
@@ -253,10 +262,10 @@ def _values(
                 player,
                 market_surplus(problem, player),
                 *market,
-                tuple(map(TermPrice, terms, found.other_prices)),
+                tuple(map(TermPrice, terms, other_prices)),
                 player in signed,
-                found.price,
-                found.is_budget_bound,
+                price,
+                found.is_budget_bound and price == found.price,
                 found.is_exact,
                 found.gain,
                 war_added,

@@ -21,6 +21,7 @@ from scenarios.analysis.trades.booking import cash_words, with_trade
 from scenarios.build.choices import where_he_is, with_packages
 from scenarios.build.stages import Opening
 from scenarios.market.ledger import Event, Kind, Mention
+from scenarios.sports import sport_of
 
 Amount = float | str
 
@@ -146,6 +147,8 @@ class MarketState:
             raise InputError(
                 f"A salary of ${event.salary:g} is no real price. For millions, write {event.salary:g}M."
             )
+        if player and event.event in ("sign", "price"):
+            self._check_terms(event, player)
         if player is None or player.id in (*self.signed, *self._last_trade) or self._is_released(player):
             return
         if event.event == "release" and (player.id not in self._listed or player.status != "own"):
@@ -164,6 +167,14 @@ class MarketState:
                 raise InputError(f"{player.name} is always on offer, and not on the market.")
             if player.status == "trade" and event.event != "lose":
                 raise InputError(f"{player.name} is under contract, and comes only in a trade.")
+
+    def _check_terms(self, event: Event, player: Player) -> None:
+        problem = self.opening.problem
+        most, longest = sport_of(problem.rules).contract_limits(problem.season, False)
+        if (event.salary or 0) > max(most, player.salary):
+            raise InputError(f"The league's maximum salary is {dollars(most)}. Give that or less.")
+        if (event.years or 1) > max(longest, player.years):
+            raise InputError(f"The league allows a free agent at most {longest} seasons. Give fewer years.")
 
     def _is_released(self, player: Player) -> bool:
         return player.id not in self.signed and any(other.id == player.id for other in self.released)

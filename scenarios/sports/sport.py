@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from engine.league.state import FACTS, UNNAMED, LeagueState
 from engine.model.errors import InputError
 from engine.model.money.finances import Finances, Tax
 from engine.model.notes import Journal, Note
-from engine.model.player import Player, Side, Split
+from engine.model.player import MAX_CONTRACT_SEASONS, Player, Side, Split
 from engine.model.problem import Problem
 from engine.model.rules import Model, Rules
 from engine.model.solution import Roster
@@ -155,6 +156,10 @@ class Sport(Protocol):
         """What every club's taxed payroll counts beside its players."""
         return 0.0
 
+    def contract_limits(self, season: int | None, is_own: bool) -> tuple[float, int]:
+        """The highest salary and the most seasons that a club may give one of its own, or a free agent."""
+        return math.inf, MAX_CONTRACT_SEASONS
+
     def assumptions(self, problem: Problem, keys: Any) -> list[Note]:
         """What stands in for rules that are not known, or not modelled."""
         return []
@@ -189,8 +194,10 @@ class Sport(Protocol):
     def market_terms(self, problem: Problem, players: Sequence[Player]) -> list[tuple[float, int]]:
         """What the market pays a year for each one's projected WAR, and for how many years."""
         least, price = problem.rules.minimum_salary, problem.finances.dollars_per_win
+        most = self.contract_limits(problem.season, is_own=False)[0]
         return [
-            (least + price * max(p.total_war, 0.0), p.years if p.status == "free" else 1) for p in players
+            (min(least + price * max(p.total_war, 0.0), most), p.years if p.status == "free" else 1)
+            for p in players
         ]
 
     def prospect_value(self, grade: str, position: str, season: int | None) -> tuple[float, str]:

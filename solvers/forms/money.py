@@ -254,6 +254,10 @@ class LinearForms:
         def with_money(**changes: Any) -> Problem:
             return problem.replace(finances=replace(finances, **changes))
 
+        def gross(limit: float) -> str:
+            dead = finances.dead_money
+            return dollars(limit + dead) + (f", with {dollars(dead)} of dead money counted" if dead else "")
+
         if (budget := problem.budget) < math.inf:
             yield Limit(
                 "budget",
@@ -265,7 +269,7 @@ class LinearForms:
         if (cap := finances.cap) is not None:
             yield Limit(
                 "cap",
-                f"the cap is {dollars(cap)}",
+                f"the cap is {gross(cap)}",
                 "the cap needs {} more",
                 (self._payroll(0).plus(-cap),),
                 lambda by: with_money(cap=cap + by if by < math.inf else None),
@@ -273,7 +277,7 @@ class LinearForms:
         if (floor := finances.floor) is not None:
             yield Limit(
                 "floor",
-                f"the floor is {dollars(floor)}",
+                f"the floor is {gross(floor)}",
                 "lower the floor by {}",
                 ((-self._payroll(0)).plus(floor),),
                 lambda by: with_money(floor=max(floor - by, 0.0)),

@@ -3,11 +3,15 @@
 import math
 from dataclasses import replace
 
-from engine.model.notes import Note
+from engine.model.notes import Note, dollars
 from solvers.forms import PRICE_NUDGE, each_as_largest
 from solvers.milp.highs import MilpResult
 from solvers.prepared import Maximiser, PreparedProblem, SolverResult
 from solvers.scoring import COST_NUDGE
+
+# With more players than this, there are too many sums of salaries to try them all against a floor.
+_FEW_PLAYERS = 24
+_NEAR_FLOOR = 0.001  # of the floor
 
 
 def most_wins(prepared: PreparedProblem, maximise: Maximiser, cutoff: float = -math.inf) -> MilpResult:
@@ -38,7 +42,30 @@ def best_linear(prepared: PreparedProblem, maximise: Maximiser, cutoff: float = 
     return most_wins(prepared, maximise, cutoff)
 
 
+def _near_the_floor(prepared: PreparedProblem) -> SolverResult | None:
+    """The most wins for hardly more than the least cost, where only this season's pay counts and a floor sets it."""
+    forms, problem, unit = prepared.forms, prepared.problem, prepared.forms.money_unit
+    floor, has_future = problem.finances.floor, prepared.future_weight and forms.has_future
+    if problem.objective != "cost" or not floor or has_future or len(problem.players) <= _FEW_PLAYERS:
+        return None
+    (shortfall,) = next(limit.excesses for limit in forms.limits if limit.name == "floor")
+    if unit * prepared.upper_bound((1 / unit) * shortfall) < -(margin := _NEAR_FLOOR * floor):
+        return None
+    least = max(-unit * prepared.upper_bound((-1 / unit) * cost) for cost in forms.costs)
+    rows = [cost.plus(-least - margin) for cost in forms.costs]
+    if not (
+        point := prepared.maximise(forms.war + forms.prefer_fewer_changes(prepared.previous), rows).point
+    ):
+        return None
+    words = f"The floor sets the cost, so this is the best roster within {dollars(margin)} of the least."
+    return SolverResult(
+        "milp", prepared.genome(point), bound=-least, notes=(Note(words, "solver", "notice"),)
+    )
+
+
 def solve_linear(prepared: PreparedProblem, cutoff: float = -math.inf) -> SolverResult | None:
+    if found := _near_the_floor(prepared):
+        return found
     return prepared.result("milp", best_linear(prepared, prepared.maximise, cutoff))
 
 

@@ -11,8 +11,8 @@ from engine.model.rules import ExitRules, Rules
 
 # A club that takes a contract on wants to gain by it: this share of the money that is left.
 TAKERS_MARGIN = 0.1
-_CORE_WAR = 2.0
-_BAD_CONTRACT = 0.5  # the share of his pay that he is worth
+# A young man needs less to be of the core, since his club keeps his rights when the contract ends.
+_CORE_WAR, _YOUNG_CORE_WAR = 2.0, 1.0
 
 
 def buyout_charges(
@@ -37,8 +37,10 @@ def exits_of(player: Player, rules: ExitRules, price: WinPrice, discount_rate: f
     if player.is_on_injury_relief:
         return (Exit("injured", (0.0, *kept.charges[1:]), kept.future_cost),)
     worth, margin = worth_keeping(player, price, discount_rate), TAKERS_MARGIN * player.guarantee
-    # A last resort is weighed as if the contract were still owed. Moving a good one, or a core player, is that.
-    reluctance = player.guarantee if worth > margin or player.total_war >= _CORE_WAR else 0.0
+    # A last resort is weighed as if the contract were still owed. Moving a good or new one, or a core player, is that.
+    core = _YOUNG_CORE_WAR if _age(player) < rules.young_age else _CORE_WAR
+    is_wanted = worth > margin or player.is_settled or player.total_war >= core
+    reluctance = player.guarantee if is_wanted else 0.0
     exits = []
     if not player.has_no_movement:
         charges = (max(player.salary - rules.buried_relief, 0.0), *kept.charges[1:])
@@ -53,8 +55,8 @@ def exits_of(player: Player, rules: ExitRules, price: WinPrice, discount_rate: f
     if {"salary", "years"}.isdisjoint(player.estimates):
         charges = _bought_out(player, rules)
         later = sum(charge / (1 + discount_rate) ** ahead for ahead, charge in enumerate(charges) if ahead)
-        # Clubs pay off only their worst contracts.
-        if price.value(player.total_war, 0, player.positions[0]) > _BAD_CONTRACT * player.salary:
+        # Clubs pay a man off only if that costs less than keeping him loses. Putting the payments off is no reason.
+        if sum(charges) > -worth_keeping(player, price, 0.0):
             later += player.guarantee
         if charges[0] < player.salary or not exits:
             exits.append(Exit("bought-out", charges, later + rules.hurdle))

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.league import League
 from engine.model.money.accounts import weighed_cost
-from engine.model.notes import Note
+from engine.model.notes import Note, counted
 from engine.model.problem import Problem, Trade
 from engine.model.solution import Solution
 from engine.progress import listening, report
@@ -201,6 +201,13 @@ def desk_notes(desk: TradeDesk, partners: Iterable[str | None]) -> list[Note]:
             "Give payroll files under roster."
         )
         notes.append(Note(text, "unknown-contracts", "warning"))
+    barred = [p for men in desk.holdings.values() for p in men if p.has_no_trade and "clause" in p.estimates]
+    if barred:
+        text = (
+            f"A clause is only assumed for {counted(len(barred), 'player')} in the league, and no idea moves them. "
+            "Give the clauses that you know under contracts."
+        )
+        notes.append(Note(text, "assumed-clauses", "warning"))
     for club in dict.fromkeys(club for club in partners if not desk.knows(club)):
         text = f"The roster of {club or 'the other club'} is not known, so it is taken to go by market surplus alone."
         notes.append(Note(text, "unknown-partner", "notice"))

@@ -15,11 +15,10 @@ from engine.sports.hockey import SINCE_JUNE, payroll_range
 from projections.hockey.ageing import group_of, later_war
 from projections.hockey.prices import PriceModel
 from scenarios.sports.hockey.contracts import with_clause, with_least_freedom
+from scenarios.sports.sport import PastSeason
 
 # A contract of several seasons that starts at this age counts in full after a buyout.
 _OLD_SIGNING = 35 + SINCE_JUNE
-# A club that opens with a man whom it has just drafted means to play him, whatever a newcomer's forecast says.
-_DRAFT_YEAR_AGE = 19.4
 # Under this share of the cap clauses are rare, and one on a guessed cap hit could force a real contract out.
 _STARS_PAY = 0.06
 
@@ -39,14 +38,14 @@ def _player(row: Any, season: int, rules: Rules) -> Player:
         float(row.minutes),
         age=None if pd.isna(row.age) else round(row.age, 1),
         estimates=tuple(name for name, is_guess in guesses.items() if is_guess),
-        is_settled=bool(is_held and row.start == season),
+        is_settled=bool(is_held and (row.start == season or row.has_moved or row.may_be_injured)),
         is_on_injury_relief=bool(row.is_injured),
     )
     future = (ContractYear(player.salary, later_war(player, ahead)) for ahead in range(1, row.years))
     player = replace(player, future=tuple(future))
     if not is_held:
         return player
-    if row.is_rookie and row.age < _DRAFT_YEAR_AGE:
+    if row.is_top_pick:
         return replace(with_clause(player, "no-movement"), is_settled=True)
     if row.age - (season - row.start) >= _OLD_SIGNING and row.end != row.start:
         player = replace(player, base_salaries=(0.0,) * row.years)
@@ -99,10 +98,17 @@ def note_estimates(players: pd.DataFrame, team: str, journal: Journal) -> None:
             ~seen.is_estimate & seen.end.isna(),
         ),
         (
-            "These top draft picks stay on the roster. Their forecasts are any newcomer's, so override them",
+            "These top draft picks stay on the roster. Each has the forecast of a usual one, so override it",
             "draft-pick",
             "warning",
-            seen.is_rookie & (seen.age < _DRAFT_YEAR_AGE),
+            seen.is_rookie & seen.is_top_pick,
+        ),
+        (
+            "These players hardly played last season, and a man who is hurt cannot be bought out. If one will not "
+            "play, set injury_relief = true for him under contracts",
+            "may-be-injured",
+            "warning",
+            held & seen.may_be_injured,
         ),
         (
             "These free agents did not open the season, so they are signed only if you lock them",
@@ -121,7 +127,7 @@ def note_estimates(players: pd.DataFrame, team: str, journal: Journal) -> None:
             "These players have no NHL record, so they get a newcomer's forecast",
             "estimated-war",
             "info",
-            seen.is_rookie,
+            seen.is_rookie & ~seen.is_top_pick,
         ),
     )
     for text, kind, severity, rows in notes:
@@ -134,3 +140,14 @@ def note_estimates(players: pd.DataFrame, team: str, journal: Journal) -> None:
 def estimated_terms(rules: Rules, prices: PriceModel, player: Player) -> tuple[float, int]:
     facts = {"war": player.war, "age": player.age, "minutes": rules.playing_time(player.sides[0])}
     return float(prices(pd.DataFrame([facts | {"group": group_of(player.positions[0])}])).iloc[0]), 1
+
+
+def past_seasons(record: pd.DataFrame, id_: str) -> tuple[PastSeason, ...]:
+    def line(row: Any) -> str:
+        if row.group == "G":
+            return f"{row.games:.0f} GP, {row.saved:+.1f} goals saved above expected"
+        assists = f", {row.points - row.goals:.0f} A" if row.points >= row.goals else ""
+        return f"{row.games:.0f} GP, {row.goals:.0f} G{assists}, {row.xg:.1f} xG"
+
+    rows = record[record.id.astype(str) == id_].itertuples()
+    return tuple(PastSeason(row.season, row.team, row.minutes, "min", row.war, line(row)) for row in rows)

@@ -61,11 +61,15 @@ class Hockey(Sport):
     def season_name(self, season: int) -> str:
         return season_label(season)
 
+    def contract_limits(self, season: int | None, is_own: bool) -> tuple[float, int]:
+        season = season or hockey.LAST_AGREED_SEASON
+        return hockey.maximum_salary(season), hockey.longest_term(season, is_own)
+
     def assumptions(self, problem: Problem, keys: HockeyKeys) -> list[Note]:
         games, line = hockey.scheduled_games(problem.season or 0), problem.rules.standings.playoff_line
         text = f"Rivals are not played, so a club makes the playoffs with {line:.0f} points in {games} games."
         if problem.league:
-            text = f"Clubs are rated from their rosters and last season's goals, and play a generated {games} games."
+            text = f"Clubs are rated from their rosters and two seasons' goals, and play a generated {games} games."
         notes = [Note(text, "rivals")]
         held = [player for player in problem.players if player.status == "own"]
         room = (problem.finances.cap or 0) - sum(p.salary for p in held) + usual_relief(held, problem.rules)
@@ -142,11 +146,9 @@ class Hockey(Sport):
         state = clubs.league_state(players, team, season, rules)
         clubs.note_estimates(players, team, journal)
 
-        points = league.abilities(players, winter.last_margins)
+        points = league.abilities(players, winter.margins)
         rivals = league.league_to_rate(season, team, points) if setting.needs_playoffs else None
-        baseline = (
-            rules.standings.baseline + points.get(team, 0.0) * hockey.scheduled_games(season) / hockey.GAMES
-        )
+        baseline = (league.BASELINE + points.get(team, 0.0)) * hockey.scheduled_games(season) / hockey.GAMES
         offseason = Offseason(
             state,
             ageing.later_war,
@@ -156,6 +158,7 @@ class Hockey(Sport):
             retired=frozenset(players.index[players.is_on_market & players.is_late].astype(str)),
             league=partial(league.with_rosters, rivals, setting.model) if rivals else None,
             rules=replace(rules, standings=replace(rules.standings, baseline=baseline)),
+            past=partial(clubs.past_seasons, winter.record),
         )
         return offseason, players.retained[players.retained > 0].rename(str).to_dict()
 

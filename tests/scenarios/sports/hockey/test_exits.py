@@ -83,6 +83,23 @@ def test_the_roster_with_no_signings_pays_for_its_moves_as_a_plan_does():
     assert Session().no_signings(problem).ids == solve(problem).roster.ids == {"star"}
 
 
+def test_the_roster_with_no_signings_moves_only_what_the_cap_forces():
+    men = [man("dud", "G", 6e6, 0.0, 4, age=30), man("cheap", "G", 1e6, 1.0)]
+    rules = replace(RULES, slots=(Slot("G", 2, ("G",), optional=1),))
+    problem = Problem(men, rules, model="additive", finances=Finances(cap=8e6, dollars_per_win=PER_WIN))
+    assert dict(solve(problem).roster.exits) == {"dud": "bought-out"}
+    assert Session().no_signings(problem).ids == {"dud", "cheap"}
+    assert Session().no_signings(problem.replace(finances=Finances(cap=4e6))).ids == {"cheap"}
+
+
+def test_a_long_contract_is_not_bought_out_for_the_discount():
+    """He is worth 40% of his pay, and a buyout saves a third of it."""
+    dear = Player("dear", "dear", ("G",), "own", 7.5e6, 1.0, 1.0, 1200, age=30, has_no_movement=True)
+    men = [replace(dear, future=[ContractYear(7.5e6, 1.0)] * 6), man("free", "G", 4e6, 2.0, status="free")]
+    rules, money = replace(RULES, slots=SLOTS[-1:]), Finances(cap=8e6, dollars_per_win=PER_WIN)
+    assert solve(Problem(men, rules, model="additive", finances=money)).roster.ids == {"dear"}
+
+
 def test_a_club_that_only_a_trade_gets_under_the_cap_has_a_roster_with_no_signings():
     men = [
         man("dear", "G", 9e6, 2.0, is_settled=True, has_no_movement=True),
@@ -145,7 +162,12 @@ def ways_off(player, is_banned):
     if player.is_on_injury_relief:
         return [("injured", 0, following, loss)]
     ways, left, value = [], max(hit - RELIEF, 0), PER_WIN * max(player.war, 0)
-    last_resort = hit * years if player.war >= 2 or value - hit - loss > 0.1 * hit * years else 0
+    is_wanted = (
+        player.is_settled
+        or player.war >= (1 if player.age < 26.5 else 2)
+        or value - hit - loss > 0.1 * hit * years
+    )
+    last_resort = hit * years if is_wanted else 0
     if not player.has_no_movement:
         cost = (loss if player.age < 23.5 else max(loss, 0)) + (
             last_resort + min(left, HURDLE) if left else 0
@@ -156,8 +178,9 @@ def ways_off(player, is_banned):
         payment = sum(base) * (1 / 3 if player.age < 26.5 else 2 / 3) / (2 * years)
         cap = [hit - pay + payment for pay in base] + [payment] * years
         cost = sum(charge / 1.05**ahead for ahead, charge in enumerate(cap)) - cap[0] + HURDLE
+        is_a_saving = sum(cap) <= sum(hit - PER_WIN * max(year.war, 0) for year in (player, *player.future))
         if cap[0] < hit or not ways:
-            ways.append(("bought-out", cap[0], cap[1], cost + (hit * years if value > hit / 2 else 0)))
+            ways.append(("bought-out", cap[0], cap[1], cost + (0 if is_a_saving else hit * years)))
         if not (player.has_no_trade or player.has_no_movement):
             cost = loss + max(hit - value, 0) + 0.1 * hit * years + last_resort
             ways.append(("traded", 0, 0, cost + HURDLE))

@@ -6,7 +6,7 @@ import pytest
 
 from engine.league.state import MARKET
 from engine.model.adjustments import injured
-from engine.model.errors import InputError
+from engine.model.errors import InfeasibleError, InputError
 from engine.sports.hockey import nhl, payroll_range
 from projections.files.downloads import source_named
 from scenarios.analysis.extensions import level_terms
@@ -138,24 +138,68 @@ def test_a_missing_cap_hit_is_estimated_and_marked(files):
     assert any("estimated: AAA 3" in note for note in problem.notes)
 
 
+def repriced(files, folder, **by_id):
+    """The cap hits, with these cells changed for the players p101, p102, ..."""
+    cap_hits = pd.read_csv(files["cap_hits"])
+    for id_, cells in by_id.items():
+        for column, cell in cells.items():
+            cap_hits.loc[cap_hits.playerId == int(id_[1:]), column] = cell
+    cap_hits.to_csv(folder / "cap_hits.csv", index=False)
+    return folder / "cap_hits.csv"
+
+
 def test_downloads_serve_a_season_that_has_not_begun(files, tmp_path, monkeypatch):
     monkeypatch.setenv("HOTSTOVE_CACHE", str(tmp_path))
     (tmp_path / "downloads").mkdir()
     for key in ("skaters", "goalies"):
         for season, rows in pd.read_csv(files[key]).query("season < 2023").groupby("season"):
             rows.to_csv(source_named(key).path(season), index=False)
-    problem = club({"cap_hits": files["cap_hits"]})
+    problem = club({"cap_hits": repriced(files, tmp_path, p201={"Cap_Hit": 4e6}, p301={"Cap_Hit": 4e6})})
     assert ids(problem, "free") == {"201", "301"}
     assert {"101", "129", "134"} <= ids(problem, "own")
     assert "303" not in problem.by_id  # CCC holds his rights
     assert problem.by_id["101"].war == pytest.approx(club(files).by_id["101"].war)
 
 
-def test_a_contract_of_eight_seasons_is_an_extension(files, tmp_path):
-    cap_hits = pd.read_csv(files["cap_hits"])
-    cap_hits.loc[cap_hits.playerId == 301, "End"] = "2030-31"
-    cap_hits.to_csv(tmp_path / "cap_hits.csv", index=False)
-    assert ids(club(files, shots=None, cap_hits=tmp_path / "cap_hits.csv"), "free") == {"201"}
+@pytest.mark.parametrize(
+    ("terms", "place"),
+    [
+        ({"Cap_Hit": 4e6}, MARKET),
+        ({"Cap_Hit": 4e6, "End": "2030-31"}, "CCC"),
+        ({"Cap_Hit": 9e6}, "CCC"),
+        ({"Cap_Hit": 9e6, "Team": "DDD"}, MARKET),
+    ],
+)
+def test_eight_seasons_or_a_stars_pay_is_an_extension(files, tmp_path, terms, place):
+    keys = files | {"shots": None, "cap_hits": repriced(files, tmp_path, p301=terms)}
+    assert build_opening(Scenario(rules="nhl", team="AAA", season=2023, **keys)).state.places["301"] == place
+
+
+def test_pay_is_information(files, tmp_path):
+    before = club(files)
+    after = club(files, cap_hits=repriced(files, tmp_path, p130={"Cap_Hit": 7.8e6 - 0.05 * 83.5e6}))
+    assert before.by_id["130"].war - after.by_id["130"].war == pytest.approx(0.58)
+    assert after.by_id["101"] == before.by_id["101"]
+
+
+def test_a_man_who_hardly_played_is_not_bought_out(files, tmp_path):
+    skaters = pd.read_csv(files["skaters"])
+    skaters.loc[(skaters.playerId == 101) & (skaters.season == 2022), "games_played"] = 4
+    skaters.to_csv(tmp_path / "skaters.csv", index=False)
+    problem = club(files, shots=None, skaters=tmp_path / "skaters.csv")
+    assert not problem.exits["101"] and [way.kind for way in problem.exits["102"]] == ["bought-out"]
+    assert [note.players for note in problem.notes if note.kind == "may-be-injured"] == [("101",)]
+
+
+def test_a_player_has_his_record(files):
+    opening = build_opening(Scenario(rules="nhl", team="AAA", season=2023, **files))
+    rows = pd.read_csv(files["skaters"]).query("playerId == 101 and season == 2022 and situation != 'all'")
+    past = opening.offseason.past("101")
+    assert [season.season for season in past] == [2019, 2020, 2021, 2022]
+    assert past[-1].time == pytest.approx(rows.icetime.sum() / 60)
+    assert past[-1].line.startswith(f"70 GP, {rows.I_F_goals.sum()} G, ")
+    assert past[-1].war > opening.offseason.past("118")[-1].war
+    assert "goals saved" in opening.offseason.past("130")[-1].line
 
 
 def test_another_clubs_player_can_be_traded_for(files):
@@ -207,6 +251,34 @@ def test_a_club_sheds_salary_to_meet_a_cap():
 def test_a_club_that_wants_to_be_cheap_still_pays_the_floor():
     problem = build_problem(load_scenario(EXAMPLE).replace(objective="cost"))
     assert_legal(problem, solve(problem, "milp").roster, 95.5e6, 70.6e6)
+
+
+def test_the_cheapest_roster_with_no_thought_for_later_is_near_the_floor():
+    problem = build_problem(load_scenario(EXAMPLE).replace(objective="cost", future_weight=0))
+    solution = solve(problem, "milp")
+    assert_legal(problem, solution.roster, 1.001 * 70.6e6, 70.6e6)
+    assert solution.bound == pytest.approx(1.5e6 - 70.6e6)
+
+
+def test_an_impossible_cap_is_quoted_whole():
+    with pytest.raises(InfeasibleError, match=r"cap is \$20M, with \$1.5M of dead money"):
+        solve(build_problem(load_scenario(EXAMPLE).replace(cap="$20M")), "milp")
+
+
+def test_contracts_keep_to_the_leagues_limits(cli, tmp_path):
+    (tmp_path / "players.csv").write_text(
+        "name,positions,status,salary,war,age\nOur Star,C,own,12M,9,24\nFree Star,D,free,12M,9,27\n"
+    )
+    (path := tmp_path / "stars.toml").write_text(
+        'format = 1\nrules = "nhl"\nseason = 2025\nplayers = "players.csv"\nobjective = "wins"\nfloor = 0\n'
+        "replacements = true\n[slots]\nC = 1\nD = 1\n"
+    )
+    free, ours = cli("value", path, "Free Star", "Our Star", "--years", "7-10", "--json").json["players"]
+    assert free["by_years"] == [{"years": 7, "walk_away_aav": 19.1e6}] and free["walk_away_price"] == 19.1e6
+    assert ours["by_years"] == [{"years": years, "walk_away_aav": 19.1e6} for years in (7, 8)]
+    assert "at most 8 seasons" in cli("value", path, "Our Star", "--years", "9").err
+    assert "$19.1M" in cli("market", path, "sign", "Free Star", "--salary", "20M").err
+    assert "at most 7 seasons" in cli("market", path, "sign", "Free Star", "--years", "8").err
 
 
 def test_the_simulated_example_needs_no_download(cli):
@@ -265,6 +337,8 @@ def test_a_real_club_fits_under_the_cap(shared, tmp_path):
     assert [state.places[id_] for id_ in ("8478427", "8480222")] == ["CAR", "NYI"]  # the two Sebastian Ahos
     assert men["Jake Muzzin"].is_on_injury_relief and men["Jake McCabe"].salary == 2e6
     assert men["Morgan Rielly"].has_no_movement and "clause" not in men["Morgan Rielly"].estimates
+    assert places["Cal Petersen"] == "PHI"  # he came in a trade
+    assert men["Connor Bedard"].playing_time == 1000 and men["Ryan Johansen"].is_settled
     assert len(problem.league.clubs) == 32
     plan = best_plan(problem, SolveParams())
     assert_legal(problem, plan.solution.roster, 83.5e6, 61.7e6)
@@ -276,5 +350,5 @@ def test_a_real_club_fits_under_the_cap(shared, tmp_path):
 def test_utah_holds_arizonas_players(shared):
     problem = build_problem(load_scenario(shared / "cases" / "files" / "24-utah" / "scenario.toml"))
     men = {player.name: player for player in problem.players}
-    assert men["Clayton Keller"].status == "own"
+    assert men["Clayton Keller"].status == "own" and "Auston Matthews" not in men
     assert_legal(problem, solve(problem, "milp").roster, 88e6, 65e6)
