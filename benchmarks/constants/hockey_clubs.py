@@ -17,6 +17,8 @@ from engine.sports.hockey import (
     payroll_range,
 )
 from projections.hockey.offseason import load_winter
+from projections.hockey.prices import share_of_cap
+from scenarios.sports.hockey.contracts import RESTRICTED_PAY
 from scenarios.sports.hockey.league import BASELINE, CARRY_OVER, SHOCK
 
 _DATA = ", ".join(map(str, TUNING_SEASONS))
@@ -24,7 +26,7 @@ _PLAYOFF_CLUBS = 16
 
 
 def run() -> list[Row]:
-    return [*_standings(), _price_of_a_win()]
+    return [*_standings(), _price_of_a_win(), _restricted_pay()]
 
 
 def _standings() -> list[Row]:
@@ -70,3 +72,16 @@ def _price_of_a_win() -> Row:
         paid += (signed.cap_hit - minimum_salary(season)).sum() / payroll_range(season)[0]
         wins += signed.war.clip(lower=0).sum()
     return refit("_CAP_SHARE_PER_WIN", _CAP_SHARE_PER_WIN, paid / wins, _DATA)
+
+
+def _restricted_pay() -> Row:
+    """A young man on under $1M is taken to be on his entry-level contract."""
+    paid = worth = 0.0
+    for season in TUNING_SEASONS:
+        players = load_winter(sources(), season).players.dropna(subset="club")
+        held = players.query(
+            "seniority < 0 and not is_estimate and not is_injured and (age > 23.6 or cap_hit > 1e6)"
+        )
+        paid += share_of_cap(held, season).sum()
+        worth += _CAP_SHARE_PER_WIN * held.war.clip(lower=0).sum()
+    return refit("RESTRICTED_PAY", RESTRICTED_PAY, paid / worth, _DATA)

@@ -166,11 +166,12 @@ def _spread(forecasts: pd.DataFrame, real: pd.DataFrame) -> list[Row]:
 
 
 def _ageing(forecasts: pd.DataFrame) -> list[Row]:
-    """Next winter's forecast of each player who went on playing, regressed on this winter's."""
+    """Next winter's forecast of last season's players, regressed on this winter's. It is 0 for one who dropped out."""
     forecasts = forecasts.assign(war=forecasts[["war", "pay"]] @ GIVEN_HIS_PAY)
     later = forecasts.reset_index().query("last_season == season - 1")
     later = later.assign(season=later.season - 1).set_index(["season", "id"]).war.rename("later")
-    cases = forecasts.join(later, how="inner").dropna(subset="age")
+    cases = forecasts.query(f"last_season == season - 1 and season < {_SEASONS[-1]}").join(later)
+    cases = cases.fillna({"later": 0.0}).dropna(subset="age")
     rows = []
     for name, own, (knot_ages, kept, added) in (
         ("_SKATER_AGEING", cases[cases.group != "G"], _SKATER_AGEING),

@@ -11,9 +11,10 @@ USUAL_AGE = 26.0
 # The variance of a season's WAR: so much for each 1,000 minutes, and so much for each WAR forecast.
 _VARIANCE = {"F": (0.69, 0.55), "D": (0.33, 0.45), "G": (1.4, 2.0)}
 
-# By age: the share of one season's forecast that the next keeps, and what is added to it.
-_SKATER_AGEING = ((23, 28, 31, 36), (1.07, 0.95, 0.94, 0.82), (0.13, 0.02, -0.07, -0.19))
-_GOALIE_AGEING = ((24, 28, 31, 36), (1.16, 0.87, 0.72, 0.70), (0.23, 0.07, 0.04, -0.08))
+# By age: the share of one season's forecast that the next keeps, and what is added to it. Those who drop out
+# count as 0. Young goalies kept more than all of it, but on too few cases to compound.
+_SKATER_AGEING = ((23, 28, 31, 36), (1.09, 0.94, 0.94, 0.75), (0.10, 0.02, -0.07, -0.14))
+_GOALIE_AGEING = ((24, 28, 31, 36), (1.0, 0.90, 0.75, 0.60), (0.18, 0.0, 0.02, -0.02))
 
 
 def group_of(position: str) -> str:

@@ -11,8 +11,7 @@ from engine.model.rules import ExitRules, Rules
 
 # A club that takes a contract on wants to gain by it: this share of the money that is left.
 TAKERS_MARGIN = 0.1
-# A young man needs less to be of the core, since his club keeps his rights when the contract ends.
-_CORE_WAR, _YOUNG_CORE_WAR = 2.0, 1.0
+_CORE_WAR = 2.0
 
 
 def buyout_charges(
@@ -38,8 +37,7 @@ def exits_of(player: Player, rules: ExitRules, price: WinPrice, discount_rate: f
         return (Exit("injured", (0.0, *kept.charges[1:]), kept.future_cost),)
     worth, margin = worth_keeping(player, price, discount_rate), TAKERS_MARGIN * player.guarantee
     # A last resort is weighed as if the contract were still owed. Moving a good or new one, or a core player, is that.
-    core = _YOUNG_CORE_WAR if _age(player) < rules.young_age else _CORE_WAR
-    is_wanted = worth > margin or player.is_settled or player.total_war >= core
+    is_wanted = worth > margin or player.is_settled or player.total_war >= _CORE_WAR
     reluctance = player.guarantee if is_wanted else 0.0
     exits = []
     if not player.has_no_movement:

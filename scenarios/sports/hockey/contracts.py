@@ -1,4 +1,4 @@
-"""What limits a club's freedom with its contracts: clauses, injury relief and dead money, given or assumed."""
+"""What goes with a club's contracts, given or assumed: clauses, injury relief, dead money and restricted rights."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,17 +8,23 @@ from pydantic import BeforeValidator, Field
 
 from engine.league.state import LeagueState, OtherPay
 from engine.model.adjustments import injured, marked, repriced, unmarked, with_later_war
+from engine.model.contract import ContractYear
 from engine.model.errors import InputError
+from engine.model.money.win_price import WinPrice
 from engine.model.notes import Journal, Severity, dollars, listed
 from engine.model.player import MAX_SALARY, Player
 from engine.model.rules import Rules
 from engine.sports.hockey import FREE_AGENT_AGE
 from projections.files import find_player, name_key
+from projections.hockey.ageing import later_war
 from projections.hockey.cap_hits import Clause, parse_clause
 from scenarios.keys import MAX_YEARS, Keys, Money, Several
 
 _MOST_RETAINED = 0.75  # half, and half of the rest by a second club
 _LEAST_DOLLARS = 1000
+# What men who could not yet be unrestricted were paid above the minimum, as a share of the market's price for their
+# wins. Fitted on seasons up to 2022-23, without entry-level contracts.
+RESTRICTED_PAY = 0.73
 
 
 class ContractKeys(Keys):
@@ -58,6 +64,22 @@ def with_assumed_clauses(state: LeagueState, rules: Rules) -> LeagueState:
     """For a players table, which says nothing of a man's seasons in the league."""
     men = state.players.values()
     return state.with_players(with_least_freedom(p, (p.age or 0) >= int(FREE_AGENT_AGE), rules) for p in men)
+
+
+def with_restricted_years(seasons_held: Mapping[str, int], price: WinPrice, player: Player) -> Player:
+    """Adds the seasons after his contract in which his club may keep him. ``seasons_held`` counts from this one."""
+    if player.status == "free" or player.is_on_injury_relief:
+        return player
+
+    def restricted(ahead: int) -> ContractYear:
+        war = later_war(player, ahead)
+        least, worth, with_one = map(float, price.value([0.0, war, 1.0], ahead))
+        salary = round(least + RESTRICTED_PAY * (worth - least), -4)
+        rise = RESTRICTED_PAY * (with_one - least)
+        return ContractYear(salary, war, "arbitration", raise_per_war=rise, is_estimate=True)
+
+    later = map(restricted, range(len(player.seasons), seasons_held.get(player.id, 0)))
+    return replace(player, future=(*player.future, *later))
 
 
 def less_retained(player: Player, retained: float) -> Player:

@@ -149,6 +149,7 @@ class Hockey(Sport):
         points = league.abilities(players, winter.margins)
         rivals = league.league_to_rate(season, team, points) if setting.needs_playoffs else None
         baseline = (league.BASELINE + points.get(team, 0.0)) * hockey.scheduled_games(season) / hockey.GAMES
+        seasons_held = (-players.seniority).astype(int).rename(str).to_dict()
         offseason = Offseason(
             state,
             ageing.later_war,
@@ -158,6 +159,9 @@ class Hockey(Sport):
             retired=frozenset(players.index[players.is_on_market & players.is_late].astype(str)),
             league=partial(league.with_rosters, rivals, setting.model) if rivals else None,
             rules=replace(rules, standings=replace(rules.standings, baseline=baseline)),
+            with_control=partial(
+                contracts.with_restricted_years, seasons_held, hockey.finances(season).price
+            ),
             past=partial(clubs.past_seasons, winter.record),
         )
         return offseason, players.retained[players.retained > 0].rename(str).to_dict()

@@ -162,11 +162,7 @@ def ways_off(player, is_banned):
     if player.is_on_injury_relief:
         return [("injured", 0, following, loss)]
     ways, left, value = [], max(hit - RELIEF, 0), PER_WIN * max(player.war, 0)
-    is_wanted = (
-        player.is_settled
-        or player.war >= (1 if player.age < 26.5 else 2)
-        or value - hit - loss > 0.1 * hit * years
-    )
+    is_wanted = player.is_settled or player.war >= 2 or value - hit - loss > 0.1 * hit * years
     last_resort = hit * years if is_wanted else 0
     if not player.has_no_movement:
         cost = (loss if player.age < 23.5 else max(loss, 0)) + (

@@ -191,6 +191,20 @@ def test_a_man_who_hardly_played_is_not_bought_out(files, tmp_path):
     assert [note.players for note in problem.notes if note.kind == "may-be-injured"] == [("101",)]
 
 
+def test_a_club_keeps_a_young_mans_rights(files, tmp_path):
+    (tmp_path / "born.csv").write_text("playerId,birthDate\n101,2001-10-01\n102,1995-10-01\n")
+    skaters = pd.read_csv(files["skaters"]).query("playerId != 101 or season > 2020")
+    skaters.to_csv(tmp_path / "skaters.csv", index=False)
+    problem = club(files, biographies=tmp_path / "born.csv", skaters=tmp_path / "skaters.csv")
+    young, old = problem.by_id["101"], problem.by_id["102"]
+    # Two seasons are behind him, so he has his seven before he is 27.
+    assert [year.kind for year in young.seasons] == ["guaranteed"] * 3 + ["arbitration"] * 2
+    assert (young.years, len(old.seasons)) == (3, 3)
+    assert young.future[2].salary == pytest.approx(
+        1.04**3 * (775e3 + 0.73 * 2.9e6 * young.future[2].war), abs=1e4
+    )
+
+
 def test_a_player_has_his_record(files):
     opening = build_opening(Scenario(rules="nhl", team="AAA", season=2023, **files))
     rows = pd.read_csv(files["skaters"]).query("playerId == 101 and season == 2022 and situation != 'all'")
