@@ -228,7 +228,7 @@ def _load(sources: Sources, season: int) -> Winter:
     )
     journal.note(note, "inferred-market", "warning")
     if players.age.isna().mean() > 0.5:
-        text = "Most birth dates are unknown, so forecasts ignore age. Name a file under biographies."
+        text = "Most birth dates are unknown, so forecasts ignore age. Under biographies, name a file with birthDate."
         journal.note(text, "unknown-age", "warning")
     players = corrected_by_price(with_estimates(_with_retained(players, past), prices, season), season)
     players = players.assign(

@@ -20,7 +20,7 @@ from scenarios.sports.baseball.joining.present import SEASON_TIME
 from scenarios.sports.baseball.rivals import with_rosters
 
 # The WAR of an average club's roster by a published system (docs/methods/outside.md).
-USUAL_CLUB = 35.5
+USUAL_CLUB = 36.0
 # One club's gap to our rates is mostly opinion about its men, up to so much WAR. The rest of it is scale.
 _OPINION, _MOST_OPINION = 0.6, 3.0
 # Published systems give a club's regulars at least this much more time than our forecasts do.
