@@ -98,7 +98,8 @@ def _most_war(prepared: PreparedProblem, variances: Floats) -> Floats:
     noise = np.square(draws[:, 1]).mean(axis=1)
     order = np.argsort(noise / rates.clip(min=1e-12))
     spreads, wars = (np.append(0.0, np.cumsum((times * amounts)[order])) for amounts in (noise, rates))
-    return np.interp(variances, spreads, wars) + prepared.upper_bound(scorer.credit(scorer.event))
+    credits = np.sort(scorer.credit(scorer.event).items.clip(min=0))[-len(scorer.pool.seat_slot) :]
+    return np.interp(variances, spreads, wars) + credits.sum()
 
 
 def _future_costs(lines: Sequence[tuple[float, float]], least: float) -> Floats:

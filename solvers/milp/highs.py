@@ -180,9 +180,8 @@ class Program:
         free = self._binaries[lower[self._binaries] < upper[self._binaries]]
         regret = np.abs(np.array(relaxation.col_dual)[free]) / scale
 
-        best = max(
-            filter(lambda p: self._allows(p, bounds), self._seen), key=lambda p: p.value(goal), default=None
-        )
+        earlier = sorted(self._seen, key=lambda point: -point.value(goal))
+        best = next((point for point in earlier if self._allows(point, bounds)), None)
         # A roster that differs from the relaxation in a binary loses at least that binary's regret.
         searched, core = -1.0, _CORE
         while (gap := bound - max(cutoff, best.value(goal) if best else -math.inf)) > max(
