@@ -14,6 +14,7 @@ from benchmarks.harness import Row, shared
 from engine.league.state import MARKET
 from engine.sports.baseball import minimum_salary
 from projections.baseball.forecast import season_war
+from projections.baseball.forecast.players import side_name
 from projections.baseball.offseason import free_agency as market
 from projections.baseball.offseason.tracking import tracked_winter
 from scenarios.sports.baseball.joining import Joiner
@@ -34,12 +35,14 @@ def _signed(joiner: Joiner, deals: market.Deals) -> pd.DataFrame:
     """Each real deal, beside the estimates with and without the scale."""
     men = [m for m in deals.free_agents[joiner.winter.season].values() if m.deal and m.id in joiner.projected]
     players = [joiner.state.players[man.id] for man in men if man.id not in joiner.passed_over]
-    paid = {man.id: man.deal.aav for man in men if man.deal}
+    paid, model = {man.id: man.deal.aav for man in men if man.deal}, joiner.winter.contracts
     return pd.DataFrame(
         {
             "paid": [paid[player.id] for player in players],
-            "scaled": [terms.aav for terms in joiner.contracts.all_terms(players)],
-            "unscaled": [terms.aav for terms in joiner.winter.contracts.all_terms(players)],
+            "scaled": [terms.aav for terms in model.all_terms(players)],
+            "unscaled": [
+                terms.aav for terms in model.all_terms([replace(p, war_scale=None) for p in players])
+            ],
         }
     )
 
@@ -69,10 +72,10 @@ def _left_over(joiner: Joiner, deals: market.Deals) -> pd.DataFrame:
                 {
                     "paid": paid.get(player.id, minimum_salary(season)),
                     "estimate": player.salary,
-                    "usual_estimate": joiner.contracts.terms(whole).aav,
+                    "usual_estimate": joiner.winter.contracts.terms(whole).aav,
                     "delivered": delivered.get(player.id, 0.0),
-                    "forecast": player.total_war / joiner.scales[player.id],
-                    "usual_forecast": whole.total_war / joiner.scales[player.id],
+                    "forecast": player.priced_war,
+                    "usual_forecast": whole.priced_war,
                 }
             )
     return pd.DataFrame(rows)
@@ -88,6 +91,14 @@ def _leftovers(men: pd.DataFrame) -> list[Row]:
     ]
 
 
+def _best_players(side: str, joiners: list[Joiner]) -> Row:
+    sides = ([one for player in joiner.winter.players.values() for one in player.sides] for joiner in joiners)
+    ours = fmean(
+        best_players_war(one.war for one in own if side_name(one.positions) == side) for own in sides
+    )
+    return Row(f"Our best players, 2017-23, {side}", "BEST_PLAYERS_WAR", ours, BEST_PLAYERS_WAR[side], "WAR")
+
+
 def run() -> list[Row]:
     deals = market.read_deals([shared(COTS)], [*_SEASONS, 2026])
     with TemporaryDirectory() as name:
@@ -95,14 +106,13 @@ def run() -> list[Row]:
         joiners = {(season, system): _joined(season, system, Path(name)) for season, system in files}
     groups = {f"2017-23, {system}": [joiners[season, system] for season in _SEASONS] for system in _SYSTEMS}
     steamer = groups["2017-23, steamer"]
-    ours = fmean(best_players_war(p.total_war for p in joiner.winter.players.values()) for joiner in steamer)
     return [
-        Row("Our forecasts of the best players, 2017-23", "BEST_PLAYERS_WAR", ours, BEST_PLAYERS_WAR, "WAR"),
+        *(_best_players(side, steamer) for side in BEST_PLAYERS_WAR),
         *(
             _prices(
                 work,
                 pd.concat(_signed(joiner, deals) for joiner in group),
-                [max(joiner.scales.values()) for joiner in group],
+                [max(p.war_scale or 0 for p in joiner.state.players.values()) for joiner in group],
             )
             for work, group in (groups | {"2026, steamer, stale record": [joiners[2026, "steamer"]]}).items()
         ),

@@ -16,7 +16,7 @@ from benchmarks.support.player_seasons import (
 )
 from projections.baseball.forecast import MAX_AHEAD, History, forecast, spread
 from projections.baseball.forecast.best import _SKEW_KEPT
-from projections.baseball.forecast.outside import BLEND_WEIGHT
+from projections.baseball.forecast.outside import BLEND_WEIGHTS
 from projections.baseball.forecast.skills import FULL_TIME
 from projections.baseball.forecast.uncertainty import _AGES, _KEPT
 
@@ -35,13 +35,12 @@ def _best(season: int, ahead: int = 1) -> pd.DataFrame:
 
 
 def _blend() -> list[Row]:
-    cases = qualified_cases(war_files(), steamer_projections(), _BLEND_SEASONS)
-    cases = cases.merge(pd.concat(map(_best, _BLEND_SEASONS)), on=KEY)
-    rows = []
-    for side in FULL_TIME:
-        own = cases[cases.side == side]
-        fit = regress((own.steamer - own.war).to_frame(), own.real - own.war)
-        rows += refits([f"BLEND_WEIGHT, {side}"], [BLEND_WEIGHT], fit, span(_BLEND_SEASONS))
+    qualified, rows = qualified_cases(war_files(), steamer_projections(), _BLEND_SEASONS), []
+    for lacking, shipped in enumerate(BLEND_WEIGHTS):
+        ours = (_best(season - lacking, 1 + lacking).assign(season=season) for season in _BLEND_SEASONS)
+        for side, own in qualified.merge(pd.concat(ours), on=KEY).groupby("side"):
+            fit = regress((own.steamer - own.war).to_frame(), own.real - own.war)
+            rows += refits([f"BLEND_WEIGHTS, {lacking}, {side}"], [shipped], fit, span(_BLEND_SEASONS))
     return rows
 
 

@@ -62,6 +62,9 @@ class Player:
         The other side of a two-way player's game. Both sides count.
     setback
         WAR that he lacks in this season alone, as by an injury. Later seasons are forecast as if he had it.
+    war_scale
+        Where his WAR is an outside projection: how much of it makes one WAR of the forecasts that prices were
+        fitted to.
     estimates
         The names of the fields that hotstove estimated because no source gave them.
     kind, buyout, deferred, arbitration_salary
@@ -105,6 +108,7 @@ class Player:
     estimates: tuple[str, ...] = ()
     _: KW_ONLY
     setback: float = 0.0
+    war_scale: float | None = None
     kind: Kind = "guaranteed"
     buyout: float = 0.0
     deferred: float = 0.0
@@ -179,6 +183,11 @@ class Player:
     @property
     def total_war(self) -> float:
         return self.war + (self.two_way.war if self.two_way else 0.0)
+
+    @property
+    def priced_war(self) -> float:
+        """His WAR on the scale that prices were fitted to."""
+        return self.total_war / (self.war_scale or 1.0)
 
     @property
     def variance(self) -> float:

@@ -64,7 +64,7 @@ class Role:
     """A season's supply of playing time, open to those who can play ``position``.
 
     Typical call-ups can fill up to ``call_up_time`` of it, at ``call_up_rate`` WAR per unit of time. They take
-    no place and no pay.
+    no place and no pay. Men listed at one of ``fill_ins`` can play the role too, though they cannot hold its slot.
     """
 
     name: str
@@ -72,6 +72,7 @@ class Role:
     supply: float
     call_up_time: float = 0.0
     call_up_rate: float = 0.0
+    fill_ins: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not (0 <= self.call_up_time < math.inf and -1 <= self.call_up_rate <= 1):
@@ -251,6 +252,13 @@ class Rules:
         if model == "depth":
             listed |= {other for name in listed for other in self._positions[name].covers}
         return frozenset(listed)
+
+    def open_roles(self, side: Side) -> tuple[Role, ...]:
+        """The roles in which this side of a player can be given time."""
+        playable = self.playable(side, "depth")
+        return tuple(
+            role for role in self.roles if role.position in playable or not playable.isdisjoint(role.fill_ins)
+        )
 
     def is_eligible(self, player: Player, slot: Slot, model: Model) -> bool:
         return any(not self.playable(side, model).isdisjoint(slot.positions) for side in player.sides)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.model.player import Player
+from engine.model.player import Player, Side
 from engine.model.rules import Model, Rules
 from engine.model.solution import Pick, Roster
 
@@ -69,8 +69,8 @@ class Pool:
         numbers = {positions: number for number, positions in enumerate(kinds)}
         self._kinds = list(kinds.values())
         self._kind = np.array([numbers[side.positions] for side in self.sides], dtype=np.intp)
-        self._playable = [(side.positions[0], rules.playable(side, model)) for side in self._kinds]
-        fits = [[not can.isdisjoint(slot.positions) for slot in rules.slots] for _, can in self._playable]
+        playable = [rules.playable(side, model) for side in self._kinds]
+        fits = [[not can.isdisjoint(slot.positions) for slot in rules.slots] for can in playable]
         self._side_fits = np.array(fits, dtype=bool).reshape(-1, len(rules.slots))[self._kind]
         self.eligible = self._side_fits[: len(players)].copy()
         self.eligible[self.owner[len(players) :]] |= self._side_fits[len(players) :]
@@ -128,14 +128,17 @@ class Pool:
     def _rates(self) -> Floats:
         """Sides x roles: WAR per unit of time, after the cost of moving down the positional scale."""
 
-        def move(home: str, playable: frozenset[str], to: str) -> float:
-            if to not in playable:
-                return np.inf
-            drop = self.rules.position(home).scale - self.rules.position(to).scale
-            return max(drop, 0.0)
+        rules = self.rules
 
-        moves = [[move(*kind, role.position) for role in self.rules.roles] for kind in self._playable]
-        is_away = [[role.position != home for role in self.rules.roles] for home, _ in self._playable]
+        def costs(side: Side) -> list[float]:
+            home, open_roles = rules.position(side.positions[0]), rules.open_roles(side)
+            return [
+                max(home.scale - rules.position(role.position).scale, 0.0) if role in open_roles else np.inf
+                for role in rules.roles
+            ]
+
+        moves = list(map(costs, self._kinds))
+        is_away = [[role.position != side.positions[0] for role in rules.roles] for side in self._kinds]
         cost, pull = np.reshape([moves, is_away], (2, -1, len(self.rules.roles)))[:, self._kind]
         at_home = np.array([side.war for side in self.sides], dtype=float) / self.playing_time
         return np.maximum(at_home[:, None] * (1 - _HOME_PULL * pull) - cost, 0.0)

@@ -56,6 +56,11 @@ def show_update(update: "Update") -> None:
     show_plan(update.plan, with_chart=False)
 
 
+def _minutes(time: float) -> str:
+    """A man who is no better than a replacement plays only what nobody else can."""
+    return f"{time:,.0f}" if time >= 0.5 else "as needed"
+
+
 def _rates(plan: Plan) -> str:
     return ", at full-season rates" if plan.problem.remaining < 1 else ""
 
@@ -118,7 +123,7 @@ def _show_chart(plan: Plan) -> None:
     rows, chart = [], plan.evaluation.chart
     if units := plan.units:
         for unit in units:
-            men = ", ".join(f"{label(one.player)} ({one.role}) {one.time:,.0f}" for one in unit.members)
+            men = ", ".join(f"{label(one.player)} ({one.role}) {_minutes(one.time)}" for one in unit.members)
             rows.append([unit.name, f"{unit.war:z.1f}", men])
         columns = ["unit", ">WAR", f"players, and their planned {chart.shares[0].unit}"]
         return show_table(f"Depth chart{_rates(plan)} (* is new)", columns, rows)

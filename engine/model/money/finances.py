@@ -1,7 +1,7 @@
 """Money beyond this season's budget: caps, the tax, and the later years of contracts."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
@@ -175,8 +175,6 @@ class Finances:
         What the picks are worth that a club loses by signing a man who turned down a qualifying offer.
     dead_money
         What the payroll counts beside the listed players. ``cap`` and ``floor`` are net of it.
-    war_scale
-        How much of the players' WAR makes one WAR of the forecasts that the sport's prices were fitted to.
     """
 
     cap: float | None = None
@@ -191,7 +189,6 @@ class Finances:
     max_guarantee: float | None = None
     qualifying_offer_cost: float = 0.0
     dead_money: float = 0.0
-    war_scale: float = 1.0
 
     def __post_init__(self) -> None:
         refuse(self._faults())
@@ -216,15 +213,6 @@ class Finances:
     @property
     def price(self) -> WinPrice:
         return self.win_price or WinPrice.flat(self.dollars_per_win)
-
-    def on_scale(self, scale: float) -> "Finances":
-        """With wins priced for figures by which every player has ``scale`` times the WAR."""
-        return replace(
-            self,
-            dollars_per_win=self.dollars_per_win / scale,
-            win_price=self.win_price and self.win_price.on_scale(scale),
-            war_scale=self.war_scale * scale,
-        )
 
     def future_net_cost(self, player: Player, fate: Fate = "kept") -> float:
         """What having him costs after this season: minus his later surplus, and any picks that signing him loses."""

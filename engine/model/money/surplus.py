@@ -36,10 +36,18 @@ def drift_of(year: ContractYear) -> float:
     return 0.2 + 0.15 * max(year.war, 0.0) if year.drift is None else year.drift
 
 
+def value_now(player: Player, price: WinPrice, is_controlled: bool = False) -> float:
+    """What the market pays for his WAR of this season."""
+    return float(
+        price.on_scale(player.war_scale).value(player.total_war, 0, player.positions[0], is_controlled)
+    )
+
+
 def later_surplus(player: Player, price: WinPrice, discount_rate: float) -> float:
     """The surplus of his seasons after this one, in this season's dollars, if the club has him this season."""
     if not player.future:
         return 0.0
+    price = price.on_scale(player.war_scale)
     return _from_next(player.future, player.positions[0], player.deferral_years, price, discount_rate)[0]
 
 
@@ -47,12 +55,13 @@ def later_control(player: Player, price: WinPrice, discount_rate: float) -> floa
     """The same, if this season's option is declined and the club keeps him through arbitration."""
     if not player.future:
         return 0.0
+    price = price.on_scale(player.war_scale)
     return _from_next(player.future, player.positions[0], player.deferral_years, price, discount_rate)[1]
 
 
 def worth_keeping(player: Player, price: WinPrice, discount_rate: float, remaining: float = 1.0) -> float:
     """The value of what is left of this season, less its pay, plus the later surplus."""
-    value = float(price.value(player.total_war, 0, player.positions[0], player.kind in CONTROL))
+    value = value_now(player, price, player.kind in CONTROL)
     return remaining * (value - player.pay) + later_surplus(player, price, discount_rate)
 
 
@@ -63,7 +72,7 @@ def surplus(player: Player, price: WinPrice, discount_rate: float, remaining: fl
         return keeping
     control = 0.0
     if player.arbitration_salary is not None:
-        value = float(price.value(player.total_war, 0, player.positions[0], is_controlled=True))
+        value = value_now(player, price, is_controlled=True)
         control = max(value - player.arbitration_salary + later_control(player, price, discount_rate), 0.0)
     # By the winter it is known whether an option has vested, and one that has is listed as guaranteed.
     return float(_decided(player.seasons[0], np.array(keeping), np.array(control), vesting_chance=0.0))

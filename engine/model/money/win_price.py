@@ -66,8 +66,10 @@ class WinPrice:
         """The same price for every win, in every season."""
         return cls((0.0, 1.0), (0.0, dollars_per_win))
 
-    def on_scale(self, scale: float) -> "WinPrice":
-        """For figures by which every player has ``scale`` times the WAR, and is worth what he was."""
+    def on_scale(self, scale: float | None) -> "WinPrice":
+        """For figures by which a player has ``scale`` times the WAR. A flat price is the user's, in his own WAR."""
+        if not scale or len(self.wars) == 2:
+            return self
         return replace(self, wars=tuple(scale * war for war in self.wars), fringe=scale * self.fringe)
 
     def value(

@@ -17,8 +17,9 @@ from projections.baseball.forecast.skills import FULL_TIME
 from projections.baseball.forecast.uncertainty import spread
 from projections.baseball.sources.listings import Export
 
-# The outside projection's share of a blend, chosen with Steamer's for 2015 and 2016.
-BLEND_WEIGHT = 0.4
+# The outside projection's share of a blend, by how many seasons it knows that we don't. Chosen with Steamer's for
+# 2015 and 2016.
+BLEND_WEIGHTS = (0.4, 0.6, 0.7)
 _KEY = ["id", "side"]
 _STARTERS_INNINGS = 90
 # WAR for each PA, by position. FanGraphs credits a man with runs for where he plays, so those give it away.
@@ -28,13 +29,17 @@ _USUAL_POSITIONS = ("LF", "3B", "RF", "2B", "1B", "CF", "SS", "C")
 _USUAL_PA, _FEWEST_PA = 300.0, 20
 
 
-def combine(ours: pd.DataFrame, outside: pd.DataFrame, weight: float | None = None) -> pd.DataFrame:
+def blend_weight(seasons_lacking: int) -> float:
+    return BLEND_WEIGHTS[min(max(seasons_lacking, 0), len(BLEND_WEIGHTS) - 1)]
+
+
+def combine(ours: pd.DataFrame, outside: pd.DataFrame, weight: float = BLEND_WEIGHTS[0]) -> pd.DataFrame:
     """Our forecast with an outside one (``id``, ``side``, ``war``, ``playing_time``) worked in.
 
     ``weight`` is the outside projection's share: 1 replaces ours. A player whom only one of the two has
     keeps that forecast, and takes any other of our columns, such as ``name``, from ``outside``.
     """
-    if weight is not None and not 0 <= weight <= 1:
+    if not 0 <= weight <= 1:
         raise InputError(f"The outside projection's weight is {weight}. Give a number from 0 to 1.")
     outside = outside.dropna(subset="war")
     for row in outside[outside.duplicated(_KEY)].head(1).itertuples():
@@ -44,10 +49,9 @@ def combine(ours: pd.DataFrame, outside: pd.DataFrame, weight: float | None = No
     result = mine.reindex(mine.index.append(theirs.index[~sideline].difference(mine.index)))
     theirs = theirs.reindex(result.index)
     side = result.index.get_level_values("side").to_series(index=result.index)
-    share = BLEND_WEIGHT if weight is None else weight
-    changed = theirs.war.notna() & (result.war.isna() | (share > 0))
+    changed = theirs.war.notna() & (result.war.isna() | (weight > 0))
     for column in ("war", "playing_time"):
-        blend = (1 - share) * result[column] + share * theirs[column]
+        blend = (1 - weight) * result[column] + weight * theirs[column]
         result[column] = blend.fillna(result[column]).fillna(theirs[column])
     # The time that usually goes with so much WAR, for a newcomer whose projection gives none.
     usual = side.map(FULL_TIME) * (0.3 + 0.2 * result.war).clip(0.25, 1)
@@ -177,9 +181,9 @@ def _positions_worth(runs: float, pa: float) -> Sequence[str]:
 
 
 def projected_players(
-    rows: pd.DataFrame, known: Mapping[str, Player], rules: Rules, *, blend: bool
+    rows: pd.DataFrame, known: Mapping[str, Player], rules: Rules, weight: float
 ) -> dict[str, Player]:
-    """Everyone in ``usable_rows``, by id. Several projections are averaged."""
+    """Everyone in ``usable_rows``, by id. Several projections are averaged, and ``weight`` is their share."""
     outside = averaged(rows.assign(id=rows.who, name=rows.name.fillna(rows.who)))
     assumed = set(rows.who[rows.is_assumed]) - set(rows.who[~rows.is_assumed])
 
@@ -188,14 +192,14 @@ def projected_players(
         for side in player.sides:
             key = (player.id, side_name(side.positions))
             # A prior says nothing about the man, so it is never blended in.
-            if key not in ours or (blend and "war" not in player.estimates):
+            if key not in ours or (weight < 1 and "war" not in player.estimates):
                 time = rules.playing_time(side) if side.playing_time is None else side.playing_time
                 positions = ours[key][2] if key in ours else side.positions
                 ours[key] = (player.name, player.age, positions, side.war, side.war_sd, side.skew, time)
     columns = ["id", "side", "name", "age", "positions", "war", "war_sd", "skew", "playing_time"]
     frame = pd.DataFrame([(*key, *values) for key, values in ours.items()], columns=columns)
     frame = frame.astype(dict.fromkeys(("age", "war", "war_sd", "skew", "playing_time"), float))
-    combined = combine(frame.assign(season=0, experience=0), outside, None if blend else 1.0)
+    combined = combine(frame.assign(season=0, experience=0), outside, weight)
     players = {id_: _updated(known.get(id_), new) for id_, new in players_from(combined).items()}
     return players | {id_: marked(players[id_], "positions") for id_ in assumed}
 

@@ -36,7 +36,8 @@ class Export:
     rows
         ``read_export``'s columns, and ``who``: Lahman's id, or one made from the name, or NaN where
         namesakes cannot be told apart. ``why`` explains a row with no Lahman id, and is otherwise empty.
-        ``is_doubtful`` marks a row that matches nobody, yet has namesakes or a near match.
+        ``is_doubtful`` marks a row that matches nobody, yet has namesakes or a near match, and no publisher's id.
+        ``has_namesakes`` marks one that could be any of several known players.
         ``team`` and ``joined`` are the Lahman ids of his club and of the one that he signed with.
         ``is_teamless`` marks a man with no club in a file that gives clubs, and ``is_token`` a projection
         of a plate appearance or an inning, which says that he is not expected to play.
@@ -132,6 +133,7 @@ def _export(
         who=who.mask(is_twin),
         why=why.fillna("a row has no name"),
         is_doubtful=is_doubtful & own_ids.isna(),
+        has_namesakes=how == "ambiguous",
         is_teamless=rows.team.notna().any() & rows.team.fillna("FA").str.fullmatch(_NO_TEAM),
         team=ids_named(rows.team, season),
         joined=ids_named(rows.new_team, season),

@@ -67,5 +67,5 @@ def _open_roles(problem: Problem, player: Player) -> list[str]:
     rules = problem.rules
     if problem.model == "additive":
         return [slot.name for slot in rules.slots if rules.is_eligible(player, slot, "additive")]
-    positions = frozenset().union(*(rules.playable(side, "depth") for side in player.sides))
-    return [role.name for role in rules.roles if role.position in positions]
+    open_roles = {role for side in player.sides for role in rules.open_roles(side)}
+    return [role.name for role in rules.roles if role in open_roles]

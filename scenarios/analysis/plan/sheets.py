@@ -77,8 +77,9 @@ def units_of(rules: Rules, roster: Roster, chart: DepthChart) -> tuple[Unit, ...
     if not all(slot.unit for slot in rules.slots):
         return ()
     members: dict[str, list[Member]] = {}
+    dressed = _with_the_best_dressed(rules, roster, chart)
     for slot in rules.slots:
-        picks = [pick for pick in roster.picks if pick.slot == slot.name]
+        picks = [pick for pick in dressed if pick.slot == slot.name]
         if slot.count > 1 and not slot.optional and len(slot.positions) >= slot.count == len(picks):
             # Men who play side by side take a position each, and keep their own if they can.
             roles = slot.positions[: slot.count]
@@ -93,6 +94,27 @@ def units_of(rules: Rules, roster: Roster, chart: DepthChart) -> tuple[Unit, ...
         for pick, role in zip(picks, roles, strict=True):
             members.setdefault(slot.unit or "", []).append(_member(pick, role, chart))
     return tuple(Unit(name, tuple(men)) for name, men in members.items())
+
+
+def _with_the_best_dressed(rules: Rules, roster: Roster, chart: DepthChart) -> list[Pick]:
+    """Slots only limit minutes, so a better man who misses more games can land among the extras. No coach sits him."""
+    slots, picks = {slot.name: slot for slot in rules.slots}, list(roster.picks)
+
+    def war(number: int) -> float:
+        return sum(share.war for share in chart.of(picks[number].player))
+
+    for extra in (n for n, pick in enumerate(picks) if slots[pick.slot].optional):
+        rivals = [
+            n
+            for n, pick in enumerate(picks)
+            if not slots[pick.slot].optional
+            and rules.is_eligible(picks[extra].player, slots[pick.slot], "depth")
+            and rules.is_eligible(pick.player, slots[picks[extra].slot], "depth")
+        ]
+        if rivals and war(worst := min(rivals, key=war)) < war(extra):
+            one, other = picks[worst], picks[extra]
+            picks[worst], picks[extra] = Pick(other.player, one.slot), Pick(one.player, other.slot)
+    return picks
 
 
 def _member(pick: Pick, role: str, chart: DepthChart) -> Member:

@@ -1,7 +1,7 @@
 """A held player's years of control, and how uncertain each later season of a contract is."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import cast
 
 from engine.model.contract import CONTROL, ContractYear, Kind
@@ -15,15 +15,11 @@ from projections.baseball.offseason.control.service import control_kinds
 
 @dataclass(frozen=True)
 class Control:
-    """``career_war`` is by id. Anyone who is not in it is taken to have played as he is forecast to.
-
-    ``scales`` are as in ``ContractModel``.
-    """
+    """``career_war`` is by id. Anyone who is not in it is taken to have played as he is forecast to."""
 
     season: int
     later_war: Callable[[Player, int], float]
     career_war: Mapping[str, float]
-    scales: Mapping[str, float] = field(default_factory=dict)
 
     def __call__(self, player: Player) -> Player:
         """The player with a season for each year until he is free, after those that his contract lists."""
@@ -66,8 +62,8 @@ class Control:
         if kind == "pre-arbitration":
             return minimum_salary(self.season + ahead), 0.0
         service, before = 3.0 if player.service is None else player.service, seasons[max(ahead - 1, 0)]
-        scale = self.scales.get(player.id, 1.0)
-        career = self.career_war.get(player.id, service * player.total_war / scale)
+        scale = player.war_scale or 1.0
+        career = self.career_war.get(player.id, service * player.priced_war)
         career += sum(year.war for year in seasons[:ahead]) / scale
         number = max(
             int(service) + ahead - 2, 1 + sum(year.kind == "arbitration" for year in seasons[:ahead])

@@ -1,9 +1,7 @@
 """A salary and a term for a baseball player who has none."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
 
 from engine.model.contract import CONTROL
 from engine.model.notes import Journal
@@ -48,10 +46,7 @@ class Estimates:
     def contracts(self) -> ContractModel:
         model = self.winter.contracts if self.winter else built_in_market(self.control.season)
         self.journal.notes += (*coverage_notes(self.control.season), *model.notes)
-        return replace(model, scales=self.control.scales)
-
-    def with_scales(self, scales: Mapping[str, float]) -> Self:
-        return replace(self, control=replace(self.control, scales=scales))
+        return model
 
     def __call__(self, player: Player) -> tuple[float, int]:
         """A held player is paid by his service: as it is given, or as his record shows it, or else by his age."""

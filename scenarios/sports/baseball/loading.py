@@ -137,13 +137,12 @@ def _with_winter(
     if table:
         _warn_of_the_taken(state, winter.on(day).held_by if day else {}, day, journal)
     _note_the_winter(state, winter, table, keys, journal)
-    finances = offseason.finances.on_scale(plan_scale(joiner))
+    per_win = offseason.finances.dollars_per_win / plan_scale(state)
     if setting.team and not day:
         last_clubs = {**winter.last_clubs, **joiner.freed}
         advise_offers(
             [p for p in state.at(MARKET) if last_clubs.get(p.id) == setting.team],
-            joiner.contracts,
-            finances.price,
+            winter,
             joiner.forecasts,
             journal,
         )
@@ -154,12 +153,11 @@ def _with_winter(
     return replace(
         offseason,
         state=state,
-        price=joiner.estimates,
-        finances=finances,
+        finances=replace(offseason.finances, dollars_per_win=per_win),
         budget=float(spent) if is_real else None,
         retired=frozenset(joiner.retired),
         past=partial(_past_seasons, winter),
-        with_control=partial(under_contract_alone, joiner.estimates.control, frozenset(joiner.uncontrolled)),
+        with_control=partial(under_contract_alone, estimates.control, frozenset(joiner.uncontrolled)),
     )
 
 

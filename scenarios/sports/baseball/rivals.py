@@ -11,6 +11,8 @@ from engine.sports.baseball import RESERVE_LIST, mlb
 from projections.baseball.offseason.control.call_ups import CALL_UP_RATES, CALL_UP_TIME, NEWCOMER_SHARE
 from scenarios.sports.rivals import rated_by_rosters
 
+# A record shows only where a man has played, and any club would move him down the infield.
+_FILL_INS = {"1B": ("2B", "3B", "SS"), "2B": ("SS",), "3B": ("SS",)}
 _USUAL_RESERVES = 10  # of a full list's 14 or 15, the others have yet to play in the majors
 
 
@@ -29,6 +31,7 @@ def with_organisation(rules: Rules, model: Model, held: Iterable[Player]) -> Rul
             role,
             call_up_time=round(share * CALL_UP_TIME[role.position]),
             call_up_rate=CALL_UP_RATES[role.position],
+            fill_ins=_FILL_INS.get(role.position, ()),
         )
         for role in rules.roles
     )

@@ -92,7 +92,9 @@ class Baseball(Sport):
             f"{keys.season_games or 162} games",
             f"a minimum salary of {dollars(rules.minimum_salary)}",
             *(limits or ["no cap or floor"]),
-            f"a tax from {dollars(finances.tax.threshold)}" if finances.tax else "no tax",
+            f"a tax from {dollars(finances.tax.threshold)}"
+            if finances.tax
+            else f"{last}'s tax in trades, and none in the budget",
         ]
         text = f"Rules after {last} are not agreed. Assumed for {problem.season}: {'; '.join(assumed)}."
         return [Note(text, "assumed-rules", "warning")]
@@ -129,9 +131,7 @@ class Baseball(Sport):
         seen = [
             replace(p, id="") if p.status != "free" and (p.service or 0) < _ON_RECORD else p for p in players
         ]
-        model, scale = built_in_market(problem.season), problem.finances.war_scale
-        if scale != 1:
-            model = replace(model, scales={player.id: scale for player in seen})
+        model = built_in_market(problem.season)
         return [
             (p.salary, 1 + len(p.future))
             if p.status == "free" and {"salary", "years"} <= set(p.estimates)

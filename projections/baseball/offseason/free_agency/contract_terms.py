@@ -1,7 +1,7 @@
 """The contract model: the term and the annual value that the market will pay a free agent."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -68,20 +68,13 @@ class Terms:
 
 @dataclass(frozen=True, eq=False)
 class ContractModel:
-    """One winter's market. ``contract_model`` makes it.
-
-    Parameters
-    ----------
-    scales
-        By id, for those whose WAR is an outside projection: how much of it makes one WAR of our forecasts.
-    """
+    """One winter's market. ``contract_model`` makes it."""
 
     season: int
     notes: tuple[Note, ...]
     fit: Fit
     recent: pd.DataFrame
     knowledge: str
-    scales: Mapping[str, float] = field(default_factory=dict)
 
     def terms(self, player: Player, *, has_qualifying_offer: bool | None = None) -> Terms:
         """His terms as a free agent. ``None`` allows for his chance of a qualifying offer."""
@@ -91,9 +84,9 @@ class ContractModel:
         self, players: Sequence[Player], has_qualifying_offer: Sequence[bool | None] | None = None
     ) -> list[Terms]:
         """``terms`` for each player, in order, and much quicker than a call for each."""
-        features = describe(players, self.recent, [self.scales.get(player.id, 1.0) for player in players])
+        features = describe(players, self.recent)
         if self.knowledge == "stale":  # a projection knows of his last season, and this record does not
-            features["has_record"] &= np.array([player.id not in self.scales for player in players], bool)
+            features["has_record"] &= np.array([player.war_scale is None for player in players], bool)
         flags = np.array(has_qualifying_offer, dtype=float)  # None becomes NaN
         if self.season < FIRST_OFFER:
             flags = np.zeros_like(flags)

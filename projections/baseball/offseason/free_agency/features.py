@@ -102,13 +102,11 @@ def _tempered(values: ArrayLike, reach: float = 1.5) -> Any:
     return reach * np.arcsinh(np.divide(values, reach))
 
 
-def describe(
-    players: Sequence[Player], recent: pd.DataFrame, scale: ArrayLike = 1.0
-) -> dict[str, np.ndarray]:
+def describe(players: Sequence[Player], recent: pd.DataFrame) -> dict[str, np.ndarray]:
     """Each input for each player. ``has_record`` tells whose inputs from ``recent`` mean anything."""
     rows = np.array([recent.index.get_loc(p.id) if p.id in recent.index else -1 for p in players], dtype=int)
     record = np.where(rows >= 0, recent.to_numpy()[rows].T, 0.0)
-    war = np.maximum([player.total_war for player in players], 0.0) / scale
+    war = np.maximum([player.priced_war for player in players], 0.0)
     age = np.clip([player.age or DEFAULT_AGE for player in players], _YOUNGEST, _OLDEST)
     position = np.array([player.positions[0] for player in players], dtype=str)
     log_war = np.log1p(2 * war)

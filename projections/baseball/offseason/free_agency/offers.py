@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from engine.model.errors import InputError
+from engine.model.money.surplus import value_now
 from engine.model.money.win_price import WinPrice
 from engine.model.player import Player
 from projections.baseball.offseason.free_agency.contract_terms import Terms
@@ -66,7 +67,7 @@ def advise_offer(
         raise InputError(f"The pick's value is {pick:g}. Give 0 or more, in dollars.")
     chance = _accept_chance(terms, offer)
     # However good he is, a club gains nothing by paying more than the market would charge for him.
-    surplus = min(float(price.value(player.total_war, 0, player.positions[0])), terms.aav) - offer
+    surplus = min(value_now(player, price), terms.aav) - offer
     gain = chance * surplus + (1 - chance) * pick
     return OfferAdvice(gain > 0, offer, chance, surplus, pick, gain)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from engine.league.state import LeagueState
 from scenarios.sports.baseball.joining import free_agents, payrolls
 from scenarios.sports.baseball.joining.joiner import Joiner
+from scenarios.sports.baseball.joining.present import end_short_deals
 from scenarios.sports.baseball.joining.projected import project
 from scenarios.sports.baseball.joining.scale import still_true, valuation
 from scenarios.sports.baseball.joining.table import take_table
@@ -24,6 +25,8 @@ def join(joiner: Joiner, table: LeagueState | None) -> LeagueState:
         project(joiner, [export for export in (*held.listings, market) if export])
     if keys.roster:
         payrolls.hold(joiner, held)
+    if joiner.has_old_projections:
+        end_short_deals(joiner)
     bring_to_the_day(joiner)
     if market:
         free_agents.offer(joiner, market)

@@ -173,7 +173,7 @@ def _estimate(joiner: Joiner, player: Player, kind: Kind, paid_before: float | N
             paid_before
             or joiner.estimates(replace(player, status="own", kind=kind, future=(), buyout=0.0))[0]
         )
-    service, war = player.service or 3.0, player.total_war / joiner.scales.get(player.id, 1.0)
+    service, war = player.service or 3.0, player.priced_war
     # Before his first award he was paid about the minimum, which says nothing of him.
     was_eligible = control_kinds(service - 1, season - 1)[:1] != ("pre-arbitration",)
     was_super_two = (

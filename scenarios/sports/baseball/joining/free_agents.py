@@ -1,5 +1,6 @@
 """The market: who is free, on what terms, and what his price says of him."""
 
+import math
 from dataclasses import replace
 
 import pandas as pd
@@ -7,6 +8,8 @@ import pandas as pd
 from engine.league.state import MARKET, OUT
 from engine.model.adjustments import injured, unmarked
 from engine.model.errors import InputError
+from engine.model.player import Player
+from engine.model.rules import Rules
 from engine.sports.baseball import minimum_salary
 from projections.baseball.offseason.pricing import corrected, on_estimated_terms
 from projections.baseball.sources.listings import Export
@@ -16,7 +19,7 @@ from scenarios.sports.baseball.joining.joiner import MEND, Joiner, freed
 _MOST_EXPLAINED = 30
 # A man this good is unsigned by his own choice.
 _HOLDOUT_WAR = 3.0
-_LEFTOVER_MISSES = 0.7
+_LEFTOVER_LOSS = 0.7
 
 
 def offer(joiner: Joiner, export: Export) -> None:
@@ -89,22 +92,30 @@ def discount_leftovers(joiner: Joiner) -> None:
     for player in sorted(joiner.state.at(MARKET), key=lambda player: -player.total_war):
         if player.id not in joiner.passed_over or "salary" not in player.estimates:
             continue
-        weakness = 1 - player.total_war / joiner.scales[player.id] / _HOLDOUT_WAR
+        weakness = 1 - player.priced_war / _HOLDOUT_WAR
         if weakness <= 0:
             continue
         kept = 1 - joiner.passed_over[player.id] * weakness
         aav = round(least + kept * (player.salary - least), -4)
         player = on_estimated_terms(player, aav, 1 + round(kept * len(player.future)), joiner.later_war)
-        missed = _LEFTOVER_MISSES * (1 - kept)
-        players.append(injured(player, missed, joiner.rules) if joiner.corrects else player)
+        players.append(
+            _rusty(player, _LEFTOVER_LOSS * (1 - kept), joiner.rules) if joiner.corrects else player
+        )
     joiner.state = joiner.state.with_players(players)
-    time = ", and to play less" if joiner.corrects else ""
+    time = ", and to give less" if joiner.corrects else ""
     joiner.note_players(
         f"Unsigned this late in the winter, so expected to take less{time}",
         "passed-over",
         [player.id for player in players],
         "warning",
     )
+
+
+def _rusty(player: Player, share_lost: float, rules: Rules) -> Player:
+    """His time and his rate fall alike. At his whole rate he would be a bargain in any small role."""
+    each = 1 - math.sqrt(1 - share_lost)
+    player = injured(player, each, rules)
+    return replace(player, war=(1 - each) * player.war, setback=player.setback + each * player.war)
 
 
 def correct(joiner: Joiner) -> None:
@@ -116,7 +127,7 @@ def correct(joiner: Joiner) -> None:
     players = [p for p in joiner.state.at(MARKET) if p.id not in given and p.id not in joiner.absent]
     joiner.forecasts = {player.id: player for player in players}
     flags = [player.has_qualifying_offer or None for player in players]
-    pairs = zip(players, joiner.contracts.all_terms(players, flags) if players else (), strict=True)
+    pairs = zip(players, joiner.winter.contracts.all_terms(players, flags) if players else (), strict=True)
     season = joiner.winter.season
     joiner.state = joiner.state.with_players(
         corrected(p, season, joiner.paid.get(p.id), terms.aav) for p, terms in pairs

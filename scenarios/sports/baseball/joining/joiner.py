@@ -1,7 +1,7 @@
 """What the steps that work files into the league share: the state so far, and how a row changes a player."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +14,8 @@ from engine.model.adjustments import marked, on_level_terms, unmarked
 from engine.model.contract import CONTROL
 from engine.model.notes import Journal, Severity, listed
 from engine.model.player import MAX_CONTRACT_SEASONS, Player
+from projections.baseball.forecast.outside import blend_weight
 from projections.baseball.forecast.players import side_name
-from projections.baseball.offseason.free_agency import ContractModel
 from projections.baseball.offseason.pricing import on_estimated_terms
 from projections.baseball.offseason.winter import Winter
 from projections.baseball.sources.listings import Export, read_projections, read_season
@@ -90,14 +90,6 @@ class Joiner:
         self.uncontrolled: set[str] = set()
         self.has_own_club = True
 
-    @property
-    def scales(self) -> Mapping[str, float]:
-        return self.estimates.control.scales
-
-    @property
-    def contracts(self) -> ContractModel:
-        return replace(self.winter.contracts, scales=self.scales)
-
     def read(self, path: Path, use: Use = "roster") -> Export:
         export = self._taken_in(read_season(path, self.winter.season, self.spellings, use))
         # A publisher's id ties a row to his projection, however the two files spell him.
@@ -114,6 +106,12 @@ class Joiner:
     def has_old_projections(self) -> bool:
         """Last season's tell how good each man is, and nothing of this winter's moves or injuries."""
         return self.projections_season < self.winter.season
+
+    @property
+    def outside_weight(self) -> float:
+        """The projections' share of a forecast. A table's figures are taken to be as fresh as they are."""
+        lacking = 0 if self.table else self.projections_season - 1 - self.winter.last_known
+        return blend_weight(lacking) if self.keys.blend else 1.0
 
     @cached_property
     def projections(self) -> list[Export]:

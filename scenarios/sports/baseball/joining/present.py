@@ -167,6 +167,37 @@ def _reserve_list(players: list[Player], bound: set[str], prospects: set[str]) -
     return needed.union(others[: max(RESERVE_LIST - len(needed), 0)])
 
 
+def end_short_deals(joiner: Joiner) -> None:
+    """Last season's projections show who had a veteran then. With no contract on file, his term is a guess."""
+    state = joiner.state
+    veterans = [
+        player
+        for id_, player in state.players.items()
+        if state.is_with_a_club(id_)
+        and id_ in joiner.projected
+        and (player.service or 0) >= FREE_AGENT_YEARS
+        and state.source(id_, "contract") not in {path.name for path in joiner.keys.roster}
+        and not (_is_paid(player) or id_ in joiner.table)
+    ]
+    pairs = zip(veterans, joiner.winter.contracts.all_terms(veterans) if veterans else [], strict=True)
+    ended = [player for player, terms in pairs if terms.years == 1]
+    has_market = joiner.keys.market or joiner.table
+    places = {p.id: OUT if p.total_war < _WANTED else AT_LARGE if has_market else MARKET for p in ended}
+    free = (freed(player) for player in ended if places[player.id] == MARKET)
+    joiner.state = state.with_players(free).placed(places, "an estimate of his last contract")
+    ours = [player.id for player in veterans if state.places[player.id] == state.team]
+    for fact, is_gone in (
+        ("so they are taken to be free", True),
+        ("but they are taken to be still held", False),
+    ):
+        joiner.note_players(
+            f"No file has the contracts of these men of last season's club, {fact}",
+            "unknown-contract",
+            [id_ for id_ in ours if (id_ in places) == is_gone],
+            "warning",
+        )
+
+
 def _put_on_terms(joiner: Joiner, arrivals: set[str]) -> None:
     """Estimates the pay of newcomers, and of veterans again. Arbitration pays for the past, so it stays."""
     state, season = joiner.state, joiner.winter.season
@@ -180,7 +211,7 @@ def _put_on_terms(joiner: Joiner, arrivals: set[str]) -> None:
     kinds = {player.id: control_kinds(player.service or 0.0, season) for player in unpaid}
     young = [replace(p, kind=cast(Kind, kinds[p.id][0])) for p in unpaid if kinds[p.id]]
     veterans = [player for player in unpaid if not kinds[player.id]]
-    terms = joiner.contracts.all_terms(veterans) if veterans else []
+    terms = joiner.winter.contracts.all_terms(veterans) if veterans else []
     joiner.state = state.with_players(
         [
             *map(joiner.with_estimate, young),

@@ -13,7 +13,6 @@ from engine.league.state import LeagueState, Valuation
 from engine.model.notes import Note
 from engine.model.player import Player
 from engine.model.rules import Model
-from projections.baseball.forecast.outside import BLEND_WEIGHT
 from projections.baseball.forecast.players import side_name
 from scenarios.sports.baseball.joining.joiner import Joiner
 from scenarios.sports.baseball.joining.present import SEASON_TIME
@@ -59,7 +58,7 @@ def valuation(joiner: Joiner) -> Valuation:
         return Valuation()
     difference = sum(map(fmean, differences.values())) / sum(_SIDES[side] for side in differences)
     weight = fmean(likeness(joiner, pairs) for pairs in matched.values())
-    weight *= BLEND_WEIGHT if joiner.keys.blend else 1.0
+    weight *= joiner.outside_weight
     return Valuation(dict(shares), dict(present), difference, weight, joiner.keys.blend)
 
 

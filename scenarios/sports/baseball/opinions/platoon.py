@@ -105,7 +105,7 @@ def judge_platoons(
 def _worth(batter: _Batter, role: Role, rules: Rules, replacement: np.ndarray) -> float:
     """His WAR per plate appearance there, against all pitchers."""
     side, time = batter.side, rules.playing_time(batter.side)
-    if role.position not in rules.playable(side, "depth") or side.playing_time == 0:
+    if role not in rules.open_roles(side) or side.playing_time == 0:
         return -np.inf
     if role.position == "DH":  # his WAR has fielding in it, which is of no use here
         rate = (woba(batter.overall) - woba(replacement)) / _WOBA_PER_WIN

@@ -125,7 +125,9 @@ def test_last_seasons_projections_stand_in(cli, shared, tmp_path):
     taken = [Path(row["path"]).name for row in written["files"] if row["key"] == "projections"]
     assert taken == ["steamer_2026_hitters.csv.gz", "steamer_2026_pitchers.csv.gz"]
     assert "projections_season = 2026" in Path(written["scenario"]).read_text()
-    ours = [p for p in hotstove.load_problem(written["scenario"]).players if p.status == "own"]
+    problem = hotstove.load_problem(written["scenario"])
+    ours = [p for p in problem.players if p.status == "own"]
     # The page gives him a namesake's id.
     assert [p.positions for p in ours if p.name == "Carlos Vargas"] == [("RP",)]
+    assert next(p.status for p in problem.players if p.name == "Marcell Ozuna") == "free"
     assert next(p.playing_time for p in ours if p.name == "Bryan Woo") == pytest.approx(195, abs=1)

@@ -6,11 +6,16 @@ import pytest
 
 from engine.league import Club, League, season_format, simulate_league
 from engine.model.errors import InputError
+from engine.model.player import Player
+from engine.model.solution import Pick, Roster
+from engine.simulation.allocation import allocate
+from engine.sports.baseball import mlb
 from projections.abilities import read_games
 from projections.baseball.offseason.built_in import load_winter
 from projections.baseball.offseason.winter import Sources
 from projections.baseball.sources import lahman
 from scenarios.sports.baseball.league import real_league
+from scenarios.sports.baseball.rivals import with_organisation
 from scenarios.sports.baseball.schedule import schedule_from, season_games
 
 DEADLINE = date(2015, 7, 31)
@@ -134,3 +139,19 @@ def test_bad_games_are_refused(winter, tmp_path, rows, message):
     (tmp_path / "games.csv").write_text("date,home,away,home_runs,away_runs\n" + rows)
     with pytest.raises(InputError, match=message):
         real_league(winter, games=tmp_path / "games.csv", as_of=DEADLINE)
+
+
+def test_a_real_clubs_spare_infielder_fills_in_at_first_but_cannot_hold_the_slot():
+    table, real = mlb(2015, "NL"), with_organisation(mlb(2015, "NL"), "depth", [])
+    men = [
+        Player(name, name, ("3B",), "own", 1e6, war, playing_time=700) for name, war in (("a", 5), ("b", 4))
+    ]
+    roster = Roster((Pick(men[0], "3B"), Pick(men[1], "bench")))
+
+    def at_first(rules):
+        shares = allocate(roster, rules, "depth").shares
+        return [700 * one.war / one.time for one in shares if one.player and one.role == "1B"]
+
+    assert at_first(table) == []
+    assert at_first(real) == pytest.approx([4 - 1.5])  # less the 15 runs between the positions
+    assert not real.is_eligible(men[1], next(slot for slot in real.slots if slot.name == "1B"), "depth")

@@ -6,6 +6,7 @@ import pytest
 
 from engine.league.state import AT_LARGE, MARKET, OUT
 from engine.model.errors import InputError
+from engine.model.money.surplus import value_now
 from projections.baseball.forecast.players import side_name
 from projections.baseball.offseason.built_in import load_winter
 from scenarios.build.stages import build_opening
@@ -171,9 +172,10 @@ def test_a_generous_system_raises_no_price(build):
         one, other = plain.by_id[id_], generous.by_id[id_]
         assert other.war == pytest.approx(1.5 * one.war)
         assert other.salary == pytest.approx(one.salary, rel=0.02)
-        assert generous.finances.price.value(other.war) == pytest.approx(
-            plain.finances.price.value(one.war), rel=0.02
+        assert value_now(other, generous.finances.price) == pytest.approx(
+            value_now(one, plain.finances.price), rel=0.02
         )
+    assert generous.finances.dollars_per_win == pytest.approx(plain.finances.dollars_per_win / 1.5, rel=0.02)
 
 
 def test_a_few_strong_opinions_raise_prices(build):
@@ -195,7 +197,7 @@ def test_a_man_left_unsigned_takes_less_and_plays_less(build):
     assert "crispco01" in noted(spring, "passed-over")
     late, early = (opening.problem.by_id["crispco01"] for opening in (spring, autumn))
     assert late.salary < 0.8 * early.salary
-    assert late.war / early.war == pytest.approx(late.playing_time / early.playing_time)
+    assert late.war / early.war == pytest.approx((late.playing_time / early.playing_time) ** 2)
     assert late.war < 0.9 * early.war
     assert spring.problem.by_id["canoro01"] == autumn.problem.by_id["canoro01"]
 
@@ -214,3 +216,18 @@ def test_last_seasons_projections_are_aged_and_free_nobody(tmp_path):
     assert [note.severity for note in opening.problem.notes if note.kind == "old-projections"] == ["warning"]
     with pytest.raises(InputError, match="projections of 2015 or 2014"):
         scenario.replace(projections_season=2013)
+
+
+def test_a_part_of_the_league_is_priced_on_its_own_scale(build):
+    problem, built_in = build(projections=projections(["SEA"], more=0.3)).problem, build().problem
+    assert problem.by_id["seageky01"].priced_war < problem.by_id["seageky01"].war
+    assert value_now(problem.by_id["scherma01"], problem.finances.price) == value_now(
+        built_in.by_id["scherma01"], built_in.finances.price
+    )
+
+
+def test_a_man_with_namesakes_is_not_taken_for_a_rookie(build):
+    opening = build(projections=HEADER + "Chris Carpenter,SEA,50,0,,50,0.5,77\nAl Aa,SEA,50,0,,50,0.5,78\n")
+    either, rookie = (opening.problem.by_id[id_] for id_ in ("chris-carpenter", "al-aa"))
+    assert (either.kind, either.age, rookie.kind) == ("guaranteed", None, "pre-arbitration")
+    assert noted(opening, "namesakes") == {"chris-carpenter"}
