@@ -2,26 +2,12 @@
 
 import atexit
 import gc
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
-from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import LazyLoader
-
-
-class _LazyFortran:
-    """SciPy imports all of NumPy, even its slow Fortran wrapper. This leaves that until it is used."""
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == "numpy.f2py" else None
-        if spec and spec.loader:
-            spec.loader = LazyLoader(spec.loader)
-        return spec
 
 
 @cache
 def tune_process() -> None:
-    sys.meta_path.insert(0, _LazyFortran())
     # By default the collector sweeps the libraries' objects again and again while they load, and on the way out.
     gc.set_threshold(1_000_000)  # more than they all make
     gc.callbacks.append(lambda *_: gc.set_threshold(100_000))

@@ -41,6 +41,7 @@ def test_a_second_plan_plays_the_leagues_curves_again_only_if_the_league_or_seed
     tmp_path, monkeypatch
 ):
     monkeypatch.setenv("HOTSTOVE_CACHE", str(tmp_path))
+    monkeypatch.setattr("hotstove.optimizing._NUM_PLACES", 1)
     monkeypatch.setattr(curves, "count_seasons", counter := Mock(wraps=curves.count_seasons))
     league = typical_league(2015)
     problem = small_league(0, league=league)[1]
@@ -52,5 +53,7 @@ def test_a_second_plan_plays_the_leagues_curves_again_only_if_the_league_or_seed
 
     score, is_played = plan_and_whether_played(problem)
     assert is_played and plan_and_whether_played(problem) == (score, False)
-    assert plan_and_whether_played(problem, seed=1)[1]
-    assert plan_and_whether_played(problem.replace(league=replace(league, slope=0.5)))[1]
+    flatter = problem.replace(league=replace(league, slope=0.5))
+    assert plan_and_whether_played(flatter)[1]
+    assert plan_and_whether_played(flatter, seed=1)[1]
+    assert len(list(tmp_path.rglob("strength_curves*"))) == 1
