@@ -23,11 +23,11 @@ from solvers.analysis.asking import Asking, Terms, askings
 from solvers.forms import LinearForms
 from solvers.prepared import PreparedProblem
 from solvers.scoring import CHANCE_NUDGE, COST_NUDGE, Genomes
-from solvers.search.halves import Halves
 from solvers.search.local import Search
 from solvers.search.monte_carlo import known_rosters
 from solvers.search.pool import Effort, RosterPool
-from solvers.search.ranking import MARGIN
+from solvers.search.pool.halves import Halves
+from solvers.search.pool.ranking import MARGIN
 from solvers.session import Session
 
 # In shares of the dearest salary: how finely a proven price and a simulated one are searched.

@@ -1,6 +1,6 @@
 """Projection files: everyone's forecast."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from heapq import nlargest
 from statistics import fmean
@@ -34,18 +34,10 @@ def project(joiner: Joiner, listings: list[Export]) -> None:
             who: at or listed_at.get(who, ()) for who, at in zip(rows.who, rows.positions, strict=True)
         }
     exports, known = joiner.projections, joiner.state.players
-    rows = usable_rows(exports, known, listed_at)
-    fresh = rows
-    if joiner.has_old_projections:
-        rows = _a_year_on(rows, known)
-        joiner.journal.note(
-            f"The projections are for {joiner.projections_season}, and each man is aged a year. They know nothing "
-            f"of how he played in {joiner.projections_season}. Export {joiner.winter.season}'s as soon as you can.",
-            "old-projections",
-            "warning",
-        )
+    given = usable_rows(exports, known, listed_at)
+    rows = _a_year_on(given, known) if joiner.has_old_projections else given
     projected = projected_players(rows, known, joiner.rules, joiner.outside_weight)
-    scale = _scale(joiner, fresh, projected.values())
+    scale = _scale(joiner, given, projected.values())
     projected = {id_: replace(player, war_scale=scale) for id_, player in projected.items()}
     debuted = set(rows.who[~rows.is_prospect])
     # Our data end some seasons back, and a man who came up since has served about half of them.
@@ -60,9 +52,6 @@ def project(joiner: Joiner, listings: list[Export]) -> None:
     ).citing(source, projected, "forecast")
     joiner.state = joiner.state.citing("an estimate", projected.keys() - known.keys(), "contract", "service")
     joiner.projected = set(projected)
-    if scale != 1:
-        text = f"The files give players {scale:.2f} times hotstove's WAR, so their wins are priced that much lower."
-        joiner.journal.note(text, "price-scale")
     place(joiner, rows, source)
     joiner.note_players(
         "Several known players have these names, so these men have no record and no years of control. "
@@ -71,11 +60,25 @@ def project(joiner: Joiner, listings: list[Export]) -> None:
         [id_ for id_ in unsure if id_ in joiner.state.candidates],
         "warning",
     )
+    _note_the_files(joiner, scale, set(listed_at))
+
+
+def _note_the_files(joiner: Joiner, scale: float, listed_elsewhere: Collection[str]) -> None:
+    if joiner.has_old_projections:
+        joiner.journal.note(
+            f"The projections are for {joiner.projections_season}, and each man is aged a year. They know nothing "
+            f"of how he played in {joiner.projections_season}. Export {joiner.winter.season}'s as soon as you can.",
+            "old-projections",
+            "warning",
+        )
+    if scale != 1:
+        text = f"The files give players {scale:.2f} times hotstove's WAR, so their wins are priced that much lower."
+        joiner.journal.note(text, "price-scale")
     use = "blended with" if joiner.keys.blend else "in place of"
     joiner.journal.note(
-        f"{len(projected):,} players have the files' projections {use} hotstove's.", "loaded-file"
+        f"{len(joiner.projected):,} players have the files' projections {use} hotstove's.", "loaded-file"
     )
-    for export in exports:
+    for export in joiner.projections:
         unused = export.rows[export.rows.war.isna() | export.rows.who.isna()]
         if len(unused):
             joiner.journal.note(
@@ -83,7 +86,7 @@ def project(joiner: Joiner, listings: list[Export]) -> None:
                 f"{listed(unused.sort_values('war', ascending=False).name.tolist())}.",
                 "left-out",
             )
-        strangers = export.rows[(export.rows.why != "") & ~export.rows.who.isin(listed_at)]
+        strangers = export.rows[(export.rows.why != "") & ~export.rows.who.isin(listed_elsewhere)]
         doubtful = strangers[strangers.who.isna() | strangers.is_doubtful]
         for why in doubtful.why[doubtful.war >= _WORTH_EXPLAINING].head(10):
             joiner.journal.note(why, "unmatched", "warning")

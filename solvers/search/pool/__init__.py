@@ -13,9 +13,9 @@ import numpy as np
 
 from engine.simulation.pool import EMPTY, Floats
 from solvers.scoring import Genomes
-from solvers.search.halves import Halves, halves_of, joined, reseated
 from solvers.search.moves import Flags
-from solvers.search.ranking import MARGIN, PULL, RankedRosters
+from solvers.search.pool.halves import Halves, halves_of, joined, reseated
+from solvers.search.pool.ranking import MARGIN, PULL, RankedRosters
 from solvers.search.swaps import Numbers, SwapGrid
 
 _WORTH_A_ROUND = 0.02  # WAR
