@@ -11,7 +11,7 @@ from engine.model.notes import Note
 from engine.progress import report
 from projections.baseball.forecast import DEFAULT_METHOD, History, age_forward, combine, forecast, interval
 from projections.baseball.forecast.methods import coverage_notes
-from projections.baseball.forecast.outside import BLEND_WEIGHTS, averaged, projected_rows
+from projections.baseball.forecast.outside import averaged, projected_rows
 from projections.baseball.sources.listings import read_projections
 
 Files = str | Path | Iterable[str | Path]
@@ -61,12 +61,7 @@ def project(
         if outside_files:
             first = forecast(history, method)
             outside = _outside(outside_files, history.season, system, first, notes)
-            frame = _carried_on(
-                first,
-                combine(first, outside, BLEND_WEIGHTS[0] if weight is None else weight),
-                frame,
-                ahead - 1,
-            )
+            frame = _carried_on(first, combine(first, outside, weight), frame, ahead - 1)
         frames.append(frame)
     table = pd.concat(frames).sort_values(["season", "war", "id"], ascending=[True, False, True])
     table = table.reset_index(drop=True)

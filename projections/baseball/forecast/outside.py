@@ -33,12 +33,13 @@ def blend_weight(seasons_lacking: int) -> float:
     return BLEND_WEIGHTS[min(max(seasons_lacking, 0), len(BLEND_WEIGHTS) - 1)]
 
 
-def combine(ours: pd.DataFrame, outside: pd.DataFrame, weight: float = BLEND_WEIGHTS[0]) -> pd.DataFrame:
+def combine(ours: pd.DataFrame, outside: pd.DataFrame, weight: float | None = None) -> pd.DataFrame:
     """Our forecast with an outside one (``id``, ``side``, ``war``, ``playing_time``) worked in.
 
     ``weight`` is the outside projection's share: 1 replaces ours. A player whom only one of the two has
     keeps that forecast, and takes any other of our columns, such as ``name``, from ``outside``.
     """
+    weight = BLEND_WEIGHTS[0] if weight is None else weight
     if not 0 <= weight <= 1:
         raise InputError(f"The outside projection's weight is {weight}. Give a number from 0 to 1.")
     outside = outside.dropna(subset="war")
