@@ -33,6 +33,7 @@ _SPARE = 2  # ideas that are planned in full beyond those asked for, since the p
 # A problem with so few players solves at once, so this many variants of the ideas are planned in full too.
 _SMALL, _VARIANTS = 20, 200
 _STARS = 0.1  # of the league's players
+_UNPROVEN_WAR = 0.25
 _LOOKED_AT = 32
 
 
@@ -161,6 +162,16 @@ def _movable(desk: TradeDesk, club: str) -> list[Player]:
         is_unlisted = (
             club in desk.state.other_pay and player.kind == "guaranteed" and "salary" in player.estimates
         )
+        # His surplus is an average over young men whom any club's scouts can tell apart.
+        is_unproven = (
+            desk.is_played
+            and player.total_war < _UNPROVEN_WAR
+            and player.kind == "pre-arbitration"
+            and desk.state.source(player.id, "contract") != "prospects"
+            and desk.package_of(player).surplus > desk.problem.finances.dollars_per_win / 2
+        )
+        if is_unproven:
+            return False
         would_be_declined = desk.package_of(player).pay < desk.problem.remaining * player.pay - 1
         is_new = desk.problem.rules.exits and player.is_settled and player.kind == "guaranteed"
         return not (

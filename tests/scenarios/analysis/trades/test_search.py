@@ -184,3 +184,11 @@ def test_under_a_hard_cap_cash_alone_buys_nobody():
     capped = problem.replace(rules=replace(problem.rules, sunk_salaries=False))
     assert market_of(state, problem).judge_trade([], "low1").cash_to_accept is not None
     assert market_of(state, capped).judge_trade([], "low1").cash_to_accept is None
+
+
+def test_an_unproven_youngster_buys_no_regular(cli):
+    ideas = cli("trades", "--team", "KCA", "--season", 2015, "--with", "PHI", "-k", 3, "--json").json[
+        "trades"
+    ]
+    assert ideas
+    assert not any("gorete01" in idea["send"] for idea in ideas)
